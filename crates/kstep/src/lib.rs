@@ -1,1 +1,31 @@
-//! The kstep engine.
+//! A walker takes k random steps: what are the chances, and in how many ways?
+//!
+//! Put a [`Query`] to a [`Board`] or a [`Chain`], and get an [`Answer`] that carries its error.
+//! Probabilities never underflow, counts never wrap, and k may be as large as 10^18.
+//!
+//! ```
+//! use kstep::{Board, Query, Question};
+//!
+//! let query = Query::new(Question::Survive).start([0, 0]).steps(1_000_000_000_000_000_000);
+//! let answer = Board::square(8).ask(&query)?;
+//! assert_eq!(answer.value().unwrap().to_string(), "6.05333710268103e-124167782575974980");
+//! # Ok::<(), kstep::Error>(())
+//! ```
+
+mod answer;
+mod budget;
+mod classic;
+mod error;
+mod matrix;
+mod model;
+mod number;
+mod query;
+mod question;
+mod words;
+
+pub use answer::{Accuracy, Answer, Class, ClassMove, Field, Lumping, Plan, Recurrence, Role, Row, Table};
+pub use classic::{knight_probability, number_of_ways};
+pub use error::{Error, ErrorKind, Result};
+pub use model::{Axis, Board, Chain, ChainBuilder, Edge, Layer, Mark, Piece, Raster, Rows, State, Weight};
+pub use number::{Number, Real, Value, ValueKind, parse_integer};
+pub use query::{Method, Numbers, Query, Question, Reward, Set, Statistic, Steps, Timing};

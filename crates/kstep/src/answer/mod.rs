@@ -1,0 +1,135 @@
+//! What a question gives back.
+
+mod lumping;
+mod plan;
+mod recurrence;
+mod table;
+
+pub use lumping::{Class, ClassMove, Lumping, Role};
+pub use plan::Plan;
+pub(crate) use plan::{Reduction, Stage};
+pub use recurrence::Recurrence;
+pub use table::{Field, Row, Table};
+pub(crate) use table::{Keys, Line};
+
+use crate::number::Scalar;
+use crate::words::keywords;
+use crate::{Question, Real, Value};
+
+keywords! {
+    /// How far the stated error of an answer can be trusted.
+    ///
+    /// ```
+    /// assert_eq!(kstep::Accuracy::Bound.to_string(), "bound");
+    /// ```
+    #[derive(PartialOrd, Ord)]
+    Accuracy {
+        /// There is no error.
+        Exact = "exact",
+        /// The error is proved.
+        Bound = "bound",
+        /// The error is estimated, and checked but not proved.
+        Estimate = "estimate",
+    }
+}
+
+/// The results of a question, with their error, the plan that found them, and any notes.
+///
+/// ```
+/// use kstep::{Accuracy, Board, Query, Question};
+/// let answer = Board::square(8).ask(&Query::new(Question::Survive).start([0, 0]).steps(5000))?;
+/// assert!(answer.value().unwrap().to_string().ends_with("e-622"));
+/// assert_eq!(answer.accuracy(), Accuracy::Bound);
+/// assert!(answer.relative_error() <= 1e-9);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub(crate) question: Question,
+    pub(crate) body: Body,
+    pub(crate) accuracy: Accuracy,
+    pub(crate) plan: Plan,
+    pub(crate) notes: Vec<String>,
+}
+
+/// The results themselves.
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub table: Table,
+    pub recurrence: Option<Recurrence>,
+    pub lumping: Option<Lumping>,
+    /// The worst error as printed, where it is measured against something other than each value.
+    pub error: Option<f64>,
+}
+
+impl Body {
+    pub(crate) fn reals(&self) -> impl Iterator<Item = Real> + '_ {
+        let hazards = self.table.hazards.iter().flatten().flatten();
+        self.table.lines.iter().map(|line| &line.value).chain(hazards).filter_map(|value| match value.0 {
+            Scalar::Real(real) => Some(real),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn printed_error(&self) -> f64 {
+        self.error.unwrap_or_else(|| self.reals().map(Real::printed_error).fold(0.0, f64::max))
+    }
+}
+
+impl From<Table> for Body {
+    fn from(table: Table) -> Self {
+        Self { table, recurrence: None, lumping: None, error: None }
+    }
+}
+
+impl Answer {
+    /// What was asked.
+    pub fn question(&self) -> Question {
+        self.question
+    }
+
+    /// The result, if it is one number.
+    pub fn value(&self) -> Option<&Value> {
+        let Table { starts: None, steps: None, keys: None, hazards: None, lines, .. } = &self.body.table
+        else {
+            return None;
+        };
+        lines.first().map(|line| &line.value)
+    }
+
+    /// The results as a table. One number makes one row; `recurrence` and `lump` make none.
+    pub fn table(&self) -> &Table {
+        &self.body.table
+    }
+
+    /// The result of [`Question::Recurrence`].
+    pub fn recurrence(&self) -> Option<&Recurrence> {
+        self.body.recurrence.as_ref()
+    }
+
+    /// The result of [`Question::Lump`].
+    pub fn lumping(&self) -> Option<&Lumping> {
+        self.body.lumping.as_ref()
+    }
+
+    /// Whether the results are exact, or their error is proved or estimated.
+    pub fn accuracy(&self) -> Accuracy {
+        self.accuracy
+    }
+
+    /// The worst relative error of the results as they print. Signed rewards are measured against
+    /// the sum of their magnitudes. It takes a pass over the table.
+    pub fn relative_error(&self) -> f64 {
+        self.body.printed_error()
+    }
+
+    /// How the results were found.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// What the user should know: repairs, and defaults that were applied.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}

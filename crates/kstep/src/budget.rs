@@ -1,0 +1,131 @@
+//! What a question may spend (memory, time, threads), and how it reports progress.
+
+use std::cell::{Cell, OnceCell};
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use crate::{Error, Result, words};
+
+pub(crate) type Progress = Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>;
+
+/// The limits as the user set them.
+#[derive(Clone, Default)]
+pub(crate) struct Limits {
+    pub memory: Option<u64>,
+    pub time: Option<Duration>,
+    pub threads: Option<usize>,
+    pub progress: Option<Progress>,
+}
+
+/// The limits of one question that is being answered.
+pub(crate) struct Budget {
+    limits: Limits,
+    began: Instant,
+    reported: Cell<Instant>,
+    pool: OnceCell<Option<rayon::ThreadPool>>,
+}
+
+const REPORT_EVERY: Duration = Duration::from_millis(40);
+/// Any machine has this much, so smaller work need not ask the system.
+const SURELY_FREE: f64 = 16e6;
+
+/// Three quarters of the memory that the process may use.
+fn default_memory() -> f64 {
+    static BYTES: OnceLock<u64> = OnceLock::new();
+    let bytes = BYTES.get_or_init(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let installed = Some(system.total_memory()).filter(|&bytes| bytes > 0).unwrap_or(4 << 30);
+        let group = system.cgroup_limits().map(|limits| limits.total_memory);
+        let process = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+        let caps = process.lines().filter_map(|line| {
+            let rest = line.strip_prefix("Max address space").or(line.strip_prefix("Max data size"))?;
+            rest.split_whitespace().next()?.parse().ok()
+        });
+        caps.chain(group).fold(installed, u64::min)
+    });
+    *bytes as f64 * 0.75
+}
+
+impl Limits {
+    pub(crate) fn fits(&self, bytes: f64) -> bool {
+        match self.memory {
+            Some(limit) => bytes <= limit as f64,
+            None => bytes <= SURELY_FREE || bytes <= default_memory(),
+        }
+    }
+
+    /// Refuses `what` if it needs more than the memory limit; `remedy` ends the message.
+    pub(crate) fn reserve(&self, bytes: f64, what: &str, remedy: &str) -> Result<()> {
+        if self.fits(bytes) {
+            return Ok(());
+        }
+        let limit = self.memory.map_or_else(default_memory, |limit| limit as f64);
+        Err(Error::limit(format!(
+            "{what} needs about {} of memory, and --max-memory is {}; {remedy}",
+            words::bytes(bytes),
+            words::bytes(limit)
+        )))
+    }
+}
+
+impl Budget {
+    pub(crate) fn new(limits: &Limits) -> Self {
+        let began = Instant::now();
+        Self { limits: limits.clone(), began, reported: Cell::new(began), pool: OnceCell::new() }
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub(crate) fn max_seconds(&self) -> f64 {
+        self.limits.time.map_or(3600.0, |time| time.as_secs_f64())
+    }
+
+    pub(crate) fn elapsed(&self) -> f64 {
+        self.began.elapsed().as_secs_f64()
+    }
+
+    pub(crate) fn seconds_left(&self) -> f64 {
+        self.max_seconds() - self.elapsed()
+    }
+
+    /// Reports the finished share of the current piece of work, and stops it when asked or late.
+    pub(crate) fn tick(&self, done: f64) -> Result<()> {
+        let now = Instant::now();
+        if (now - self.began).as_secs_f64() > self.max_seconds() {
+            return Err(Error::limit(format!(
+                "the work passed --max-time ({}); raise it, or ask for less",
+                words::seconds(self.max_seconds())
+            )));
+        }
+        if let Some(progress) = &self.limits.progress
+            && now - self.reported.get() >= REPORT_EVERY
+        {
+            self.reported.set(now);
+            if progress(done.clamp(0.0, 1.0)).is_break() {
+                return Err(Error::cancelled());
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let cores = || *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
+        self.limits.threads.map_or_else(cores, |threads| threads.min(256))
+    }
+
+    /// Runs `work` on every item: side by side if there are several, and threads to be had.
+    pub(crate) fn for_each<T: Send>(&self, items: Vec<T>, work: impl Fn(T) + Sync + Send) {
+        use rayon::prelude::*;
+        let start = || rayon::ThreadPoolBuilder::new().num_threads(self.threads()).build().ok();
+        let pool = (items.len() > 1 && self.threads() > 1).then(|| self.pool.get_or_init(start).as_ref());
+        match pool.flatten() {
+            Some(pool) => pool.install(|| items.into_par_iter().with_max_len(1).for_each(work)),
+            None => items.into_iter().for_each(work),
+        }
+    }
+}

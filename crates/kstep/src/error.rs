@@ -1,0 +1,78 @@
+//! The one error type.
+
+use std::fmt;
+
+/// What kind of trouble an [`Error`] reports.
+///
+/// ```
+/// let error = "1,000".parse::<kstep::Steps>().unwrap_err();
+/// assert_eq!(error.kind(), kstep::ErrorKind::Input);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read or written.
+    Io,
+    /// The model or the question is not valid.
+    Input,
+    /// A sound question is past a limit, or its answer cannot meet the tolerance.
+    Limit,
+    /// The progress callback asked to stop.
+    Cancelled,
+}
+
+/// Why there is no answer. The message names the place, the fault and what to try, and spells
+/// options as the command line does.
+///
+/// ```
+/// let error = kstep::Error::input("the entry is negative").within("churn.csv, line 3");
+/// assert_eq!(error.to_string(), "churn.csv, line 3: the entry is negative");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// A value, or the [`Error`] that prevented it.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Reports bad input.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Input, message: message.into() }
+    }
+
+    /// Reports work that is past a limit.
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Limit, message: message.into() }
+    }
+
+    /// Reports a file that could not be read or written.
+    pub fn io(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Io, message: message.into() }
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self { kind: ErrorKind::Cancelled, message: "the work was stopped".into() }
+    }
+
+    /// Puts the place, such as an option or a file and line, before the message.
+    #[must_use]
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        Self { kind: self.kind, message: format!("{place}: {}", self.message) }
+    }
+
+    /// The kind of trouble.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,99 @@
+//! A sparse matrix of exact values, stored by rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Values;
+
+/// The column of a move that leaves the model. It sorts last in its row.
+pub(crate) const OUT: u32 = u32::MAX;
+
+/// Square, with no zero entries and the columns of each row distinct and ascending. Clones share storage.
+#[derive(Clone, Debug)]
+pub(crate) struct Sparse {
+    pub starts: Arc<Vec<u32>>,
+    pub columns: Arc<Vec<u32>>,
+    /// For each entry, the number of its value.
+    pub ids: Arc<Vec<u32>>,
+    pub values: Arc<Values>,
+}
+
+impl Sparse {
+    pub(crate) fn size(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn span(&self, row: usize) -> Range<usize> {
+        self.starts[row] as usize..self.starts[row + 1] as usize
+    }
+
+    /// The columns of a row, [`OUT`] included.
+    #[inline]
+    pub(crate) fn targets(&self, row: usize) -> &[u32] {
+        &self.columns[self.span(row)]
+    }
+
+    /// The column and the value's number of each entry of a row.
+    #[inline]
+    pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (u32, u32)> + Clone + '_ {
+        self.targets(row).iter().copied().zip(self.ids[self.span(row)].iter().copied())
+    }
+}
+
+/// Collects a [`Sparse`] row by row.
+#[derive(Clone, Debug)]
+pub(crate) struct SparseBuilder {
+    pub starts: Vec<u32>,
+    pub columns: Vec<u32>,
+    pub ids: Vec<u32>,
+}
+
+impl SparseBuilder {
+    pub(crate) fn new() -> Self {
+        Self { starts: vec![0], columns: Vec::new(), ids: Vec::new() }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Adds an entry to the open row, in any order.
+    #[inline]
+    pub(crate) fn push(&mut self, column: u32, id: u32) {
+        self.columns.push(column);
+        self.ids.push(id);
+    }
+
+    /// Closes the open row: sorts it, and adds up the entries of one column.
+    pub(crate) fn end_row(&mut self, values: &mut Values) {
+        let first = self.starts[self.rows()] as usize;
+        if !self.columns[first..].is_sorted_by(|a, b| a < b) {
+            let mut entries: Vec<(u32, u32)> =
+                self.columns.drain(first..).zip(self.ids.drain(first..)).collect();
+            entries.sort_unstable();
+            for same in entries.chunk_by(|a, b| a.0 == b.0) {
+                let id = match same {
+                    [(_, id)] => *id,
+                    _ => {
+                        let ids: Vec<u32> = same.iter().map(|entry| entry.1).collect();
+                        values.add_ratio(values.total(&ids).ratio())
+                    }
+                };
+                self.push(same[0].0, id);
+            }
+        }
+        self.starts.push(self.columns.len() as u32);
+    }
+
+    pub(crate) fn finish(mut self, values: Arc<Values>) -> Sparse {
+        self.columns.shrink_to_fit();
+        self.ids.shrink_to_fit();
+        Sparse {
+            starts: Arc::new(self.starts),
+            columns: Arc::new(self.columns),
+            ids: Arc::new(self.ids),
+            values,
+        }
+    }
+}

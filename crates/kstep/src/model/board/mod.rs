@@ -1,0 +1,296 @@
+//! Boards: a grid of cells and a rule for moving on it.
+
+pub(crate) mod landscape;
+pub(crate) mod map;
+pub(crate) mod piece;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use landscape::Landscape;
+pub use landscape::{Layer, Raster};
+use map::Map;
+pub use piece::Piece;
+use piece::{LONGEST_AXIS, MOST_AXES};
+
+use crate::words::{keywords, quoted};
+use crate::{Error, Result, Set, parse_integer};
+
+/// One axis of a board.
+///
+/// ```
+/// use kstep::Axis;
+/// assert_eq!("1e9".parse(), Ok(Axis::Finite(1_000_000_000)));
+/// assert_eq!("Z".parse(), Ok(Axis::Integers));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Axis {
+    /// This many cells, from 1 to 10^18.
+    Finite(u64),
+    /// 0, 1, 2 and so on without end; written `inf`.
+    HalfLine,
+    /// Every integer; written `Z`.
+    Integers,
+}
+
+keywords! {
+    /// What a move off the board, or onto a blocked cell, does.
+    ///
+    /// ```
+    /// assert_eq!("legal".parse(), Ok(kstep::Edge::Legal));
+    /// ```
+    Edge {
+        /// It loses the walker. The default, except for sliders.
+        Lose = "lose",
+        /// It uses up the step, and the walker stays where it is.
+        Stay = "stay",
+        /// It is never chosen. With no other move, the walker stays. Sliders always work so.
+        Legal = "legal",
+    }
+}
+
+/// What a cell is to a question, for drawing it. The first that applies wins.
+///
+/// ```
+/// use kstep::{Board, Mark, Query, Question};
+/// let marks = Board::from_map("S.#X")?.marks(&Query::new(Question::Survive), [0..=0, 0..=3])?;
+/// assert_eq!(marks, [Mark::Start, Mark::Open, Mark::Blocked, Mark::Lost]);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// Not part of the board.
+    Blocked,
+    /// Loses the walker.
+    Lost,
+    /// In the target.
+    Target,
+    /// In the start, unless that is every cell or the question is asked for each start.
+    Start,
+    /// Any other cell.
+    Open,
+}
+
+/// A board of 1 to 8 axes, a drawn map or a landscape, with the rule for moving on it.
+///
+/// Settings are checked when a question is asked. Clones are cheap.
+///
+/// ```
+/// use kstep::{Board, Edge, Piece, Query, Question};
+/// let board = "5x7".parse::<Board>()?.piece(Piece::KING).edge(Edge::Stay).blocked("2,2..4");
+/// let answer = board.ask(&Query::new(Question::Survive).start([0, 0]).steps(10))?;
+/// assert_eq!(answer.value().unwrap().to_string(), "1");
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Board {
+    pub(crate) axes: Vec<Axis>,
+    pub(crate) map: Option<Arc<Map>>,
+    pub(crate) landscape: Option<Arc<Landscape>>,
+    pub(crate) piece: Option<Piece>,
+    pub(crate) edge: Option<Edge>,
+    pub(crate) wrap: bool,
+    pub(crate) blocked: Option<Set>,
+    pub(crate) one_based: bool,
+}
+
+impl Board {
+    /// A board with these axes: rows, columns, and any further ones.
+    pub fn new(axes: impl IntoIterator<Item = Axis>) -> Self {
+        let axes = axes.into_iter().collect();
+        Self {
+            axes,
+            map: None,
+            landscape: None,
+            piece: None,
+            edge: None,
+            wrap: false,
+            blocked: None,
+            one_based: false,
+        }
+    }
+
+    /// A board of `side` rows and columns.
+    pub fn square(side: u64) -> Self {
+        Self::new([Axis::Finite(side); 2])
+    }
+
+    fn with_shape(shape: &[usize]) -> Self {
+        Self::new(shape.iter().map(|&length| Axis::Finite(length as u64)))
+    }
+
+    /// A drawn board: `.` is open, `#` blocked and `X` lost. Any other letter or digit is an open
+    /// cell with that label; `S` is the default start.
+    pub fn from_map(text: &str) -> Result<Self> {
+        let (map, shape) = Map::parse(text)?;
+        Ok(Self { map: Some(Arc::new(map)), ..Self::with_shape(&shape) })
+    }
+
+    /// A board whose open cells are given in row-major order; the others are blocked.
+    pub fn from_mask(shape: &[usize], open: &[bool]) -> Result<Self> {
+        if shape.iter().try_fold(1usize, |cells, &length| cells.checked_mul(length)) != Some(open.len()) {
+            return Err(Error::input(format!("{} cells do not make a board of shape {shape:?}", open.len())));
+        }
+        Ok(Self { map: Some(Arc::new(Map::from_mask(open))), ..Self::with_shape(shape) })
+    }
+
+    /// A landscape, for [`Piece::WAZIR`] or [`Piece::KING`]. In each cell the walker is lost with
+    /// the absorption, stays with the fidelity, and otherwise moves to an open neighbour, with a
+    /// weight of one over their mean resistance times their distance. No-data cells are blocked.
+    pub fn landscape(resistance: Raster, absorption: impl Into<Layer>, fidelity: impl Into<Layer>) -> Self {
+        let board = Self::with_shape(&resistance.shape());
+        let landscape = Landscape { resistance, absorption: absorption.into(), fidelity: fidelity.into() };
+        Self { landscape: Some(Arc::new(landscape)), ..board }
+    }
+
+    /// How the walker moves: by default a knight, or a wazir on one axis.
+    pub fn piece(self, piece: Piece) -> Self {
+        Self { piece: Some(piece), ..self }
+    }
+
+    /// What a move off the board or onto a blocked cell does.
+    pub fn edge(self, edge: Edge) -> Self {
+        Self { edge: Some(edge), ..self }
+    }
+
+    /// Makes the finite axes wrap round. Not for sliders or landscapes.
+    pub fn wrap(self, wrap: bool) -> Self {
+        Self { wrap, ..self }
+    }
+
+    /// Cells that are not part of the board. Leapers jump over them; sliders stop before them.
+    pub fn blocked(self, blocked: impl Into<Set>) -> Self {
+        Self { blocked: Some(blocked.into()), ..self }
+    }
+
+    /// Counts cells from 1, in questions and answers.
+    pub fn one_based(self, one_based: bool) -> Self {
+        Self { one_based, ..self }
+    }
+
+    /// For each axis, its first and last coordinates as the user counts them; `None` if it is endless.
+    pub fn bounds(&self) -> Vec<Option<RangeInclusive<i64>>> {
+        let base = i64::from(self.one_based);
+        let bounds = |axis: &Axis| match *axis {
+            Axis::Finite(length) => Some(base..=length.min(LONGEST_AXIS as u64) as i64 - 1 + base),
+            _ => None,
+        };
+        self.axes.iter().map(bounds).collect()
+    }
+
+    pub(crate) fn mover(&self) -> &Piece {
+        self.piece.as_ref().unwrap_or(if self.axes.len() == 1 { &Piece::WAZIR } else { &Piece::KNIGHT })
+    }
+
+    fn check_axes(&self) -> Result<()> {
+        if !(1..=MOST_AXES).contains(&self.axes.len()) {
+            return Err(Error::input(format!("a board has 1 to 8 axes, not {}", self.axes.len())));
+        }
+        match self
+            .axes
+            .iter()
+            .find(|axis| matches!(axis, Axis::Finite(n) if !(1..=LONGEST_AXIS as u64).contains(n)))
+        {
+            Some(axis) => Err(bad_axis(&axis.to_string())),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses settings that do not go together.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_axes().map_err(|error| error.within("--board"))?;
+        let (slides, landscape) = (self.mover().slides(), self.landscape.is_some());
+        let endless = self.axes.iter().any(|axis| !matches!(axis, Axis::Finite(_)));
+        let faults = [
+            (
+                landscape && self.piece != Some(Piece::WAZIR) && self.piece != Some(Piece::KING),
+                "a landscape needs --piece wazir (four neighbours) or --piece king (eight)",
+            ),
+            (
+                landscape && self.edge.is_some(),
+                "--edge does not apply to a landscape, where the walker moves to open neighbours only; leave it out",
+            ),
+            (landscape && self.wrap, "--wrap does not apply to a landscape; leave it out"),
+            (
+                slides && self.wrap,
+                "--wrap is not for sliders (rook, bishop, queen); leave it out, or choose another --piece",
+            ),
+            (
+                slides && self.edge.is_some_and(|edge| edge != Edge::Legal),
+                "--edge: a slider always chooses among its legal moves; leave the option out",
+            ),
+            (
+                slides && endless,
+                "--piece: on an endless axis a slider has endless moves; give --board finite axes",
+            ),
+        ];
+        faults.into_iter().find(|(fault, _)| *fault).map_or(Ok(()), |(_, message)| Err(Error::input(message)))
+    }
+}
+
+fn bad_axis(text: &str) -> Error {
+    Error::input(format!("{} is not an axis; give a length from 1 to 10^18, inf or Z", quoted(text)))
+}
+
+impl FromStr for Axis {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim() {
+            "Z" | "z" => Ok(Self::Integers),
+            word if word.eq_ignore_ascii_case("inf") => Ok(Self::HalfLine),
+            _ => match parse_integer(text) {
+                Ok(length) if (1..=LONGEST_AXIS.into()).contains(&length) => Ok(Self::Finite(length as u64)),
+                _ => Err(bad_axis(text)),
+            },
+        }
+    }
+}
+
+impl fmt::Display for Axis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Finite(length) => length.fmt(f),
+            Self::HalfLine => f.pad("inf"),
+            Self::Integers => f.pad("Z"),
+        }
+    }
+}
+
+/// Reads a shape such as `8x5` or `1xZ`. One axis alone makes a square.
+impl FromStr for Board {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let axes = text.split(['x', 'X', '×']).map(str::parse).collect::<Result<Vec<Axis>>>()?;
+        let board = if let [side] = axes[..] { Self::new([side; 2]) } else { Self::new(axes) };
+        board.check_axes()?;
+        Ok(board)
+    }
+}
+
+/// A description for titles, such as `knight on an 8x8 board`.
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shape = self.axes.iter().map(Axis::to_string).collect::<Vec<_>>().join("x");
+        let first = shape.split('x').next().unwrap_or("");
+        let vowel =
+            first.starts_with(['8', 'i']) || (first.len() % 3 == 2 && matches!(&first[..2], "11" | "18"));
+        let article = if vowel { "an" } else { "a" };
+        match &self.mover().0 {
+            piece::Kind::Moves(_) => write!(f, "walker")?,
+            _ => write!(f, "{}", self.mover())?,
+        }
+        match (self.axes.len(), &self.landscape, &self.map) {
+            (1, ..) => write!(f, " on a line of {shape} cells"),
+            (_, Some(_), _) => write!(f, " on {article} {shape} landscape"),
+            (_, _, Some(_)) => write!(f, " on {article} {shape} map"),
+            _ => write!(f, " on {article} {shape} board"),
+        }
+    }
+}

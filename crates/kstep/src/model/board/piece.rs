@@ -1,0 +1,201 @@
+//! Pieces and their moves.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::number::Ratio;
+use crate::words::{nearest, quoted};
+use crate::{Error, Number, Result, parse_integer};
+
+/// A displacement or a cell. Axes that the board does not have hold zero.
+pub(crate) type Point = [i64; MOST_AXES];
+pub(crate) const MOST_AXES: usize = 8;
+pub(crate) const LONGEST_AXIS: i64 = 1_000_000_000_000_000_000;
+
+/// How the walker moves on a board.
+///
+/// ```
+/// use kstep::Piece;
+/// assert_eq!("leaper:1,3".parse(), Ok(Piece::leaper(1, 3)));
+/// let drift = Piece::parse_moves("0,1:0.7;0,-1:0.3")?;
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece(pub(crate) Kind);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Knight,
+    King,
+    Wazir,
+    Leaper(u64, u64),
+    Rook,
+    Bishop,
+    Queen,
+    Moves(Vec<(Vec<i64>, Number)>),
+}
+
+const NAMED: [(&str, Kind); 6] = [
+    ("knight", Kind::Knight),
+    ("king", Kind::King),
+    ("wazir", Kind::Wazir),
+    ("rook", Kind::Rook),
+    ("bishop", Kind::Bishop),
+    ("queen", Kind::Queen),
+];
+
+impl Piece {
+    /// Two along one axis and one along another.
+    pub const KNIGHT: Self = Self(Kind::Knight);
+    /// To any touching cell.
+    pub const KING: Self = Self(Kind::King);
+    /// One step along one axis.
+    pub const WAZIR: Self = Self(Kind::Wazir);
+    /// Slides along one axis.
+    pub const ROOK: Self = Self(Kind::Rook);
+    /// Slides diagonally, along any two axes.
+    pub const BISHOP: Self = Self(Kind::Bishop);
+    /// Slides as a rook or a bishop.
+    pub const QUEEN: Self = Self(Kind::Queen);
+
+    /// Jumps `a` along one axis and `b` along another, in any direction.
+    pub fn leaper(a: u64, b: u64) -> Self {
+        Self(Kind::Leaper(a, b))
+    }
+
+    /// Any displacements with their weights, which are scaled to sum to 1. A repeated move adds.
+    pub fn moves(moves: impl IntoIterator<Item = (Vec<i64>, Number)>) -> Self {
+        Self(Kind::Moves(moves.into_iter().collect()))
+    }
+
+    /// Reads displacements such as `0,1;1,0`, or with weights, `0,1:0.7;0,-1:0.3`.
+    pub fn parse_moves(text: &str) -> Result<Self> {
+        let items: Vec<&str> = text.split(';').map(str::trim).filter(|item| !item.is_empty()).collect();
+        if items.iter().any(|item| item.contains(':')) && !items.iter().all(|item| item.contains(':')) {
+            return Err(Error::input(
+                "some moves have a weight and some have none; give every move one, or none",
+            ));
+        }
+        let read = |item: &str| {
+            let (displacement, weight) = item.split_once(':').unwrap_or((item, "1"));
+            let parts = displacement.trim().trim_matches(['(', ')', '[', ']']).split(',');
+            Ok((parts.map(coordinate).collect::<Result<_>>()?, weight.parse()?))
+        };
+        items.into_iter().map(read).collect::<Result<Vec<_>>>().map(Self::moves)
+    }
+
+    pub(crate) fn slides(&self) -> bool {
+        matches!(self.0, Kind::Rook | Kind::Bishop | Kind::Queen)
+    }
+
+    /// The moves with their weights, repeats and all; for a slider, its unit steps.
+    pub(crate) fn steps(&self, axes: usize) -> Result<Vec<(Point, Ratio)>> {
+        let mut points = match &self.0 {
+            Kind::Moves(moves) => return listed(moves, axes).map_err(|error| error.within("--moves")),
+            Kind::Leaper(a, b) if *a.max(b) > LONGEST_AXIS as u64 || *a.max(b) == 0 => {
+                return Err(Error::input("--piece: a leaper's longer leg must be from 1 to 10^18"));
+            }
+            Kind::Knight => leaps(1, 2, axes),
+            Kind::Leaper(a, b) => leaps(*a as i64, *b as i64, axes),
+            Kind::Wazir | Kind::Rook => leaps(0, 1, axes),
+            Kind::Bishop => leaps(1, 1, axes),
+            Kind::Queen => [leaps(0, 1, axes), leaps(1, 1, axes)].concat(),
+            Kind::King => (0..3i64.pow(axes as u32))
+                .map(|code| {
+                    std::array::from_fn(
+                        |axis| if axis < axes { code / 3i64.pow(axis as u32) % 3 - 1 } else { 0 },
+                    )
+                })
+                .filter(|point| *point != [0; MOST_AXES])
+                .collect(),
+        };
+        if points.is_empty() {
+            return Err(Error::input(format!(
+                "--piece: a {self} needs two axes and the board has one; use wazir, rook or --moves"
+            )));
+        }
+        points.sort_unstable();
+        points.dedup();
+        Ok(points.into_iter().map(|point| (point, Ratio::ONE)).collect())
+    }
+}
+
+/// Reads one coordinate of a cell or a move.
+pub(crate) fn coordinate(text: &str) -> Result<i64> {
+    match parse_integer(text)? {
+        value if value.unsigned_abs() <= LONGEST_AXIS as u128 => Ok(value as i64),
+        _ => Err(Error::input(format!("{} is beyond ±10^18", quoted(text.trim())))),
+    }
+}
+
+fn leaps(a: i64, b: i64, axes: usize) -> Vec<Point> {
+    let (short, long) = (a.min(b), a.max(b));
+    let mut points = Vec::with_capacity(4 * axes * axes);
+    for (first, second) in (0..axes).flat_map(|first| (0..axes).map(move |second| (first, second))) {
+        if (first == second) == (short == 0) {
+            for (p, q) in [(short, long), (short, -long), (-short, long), (-short, -long)] {
+                let mut point = [0; MOST_AXES];
+                (point[first], point[second]) = (p, q);
+                points.push(point);
+            }
+        }
+    }
+    points
+}
+
+fn listed(moves: &[(Vec<i64>, Number)], axes: usize) -> Result<Vec<(Point, Ratio)>> {
+    if moves.iter().all(|(_, weight)| weight.is_zero()) {
+        return Err(Error::input("there is no move with a weight above 0; list some, such as \"0,1;1,0\""));
+    }
+    let check = |(displacement, weight): &(Vec<i64>, Number)| {
+        let fault =
+            |why: String| Err(Error::input(format!("the move {} {why}", crate::State::Cell(displacement))));
+        if displacement.len() != axes {
+            fault(format!("needs one number for each axis, and the board has {axes}"))
+        } else if displacement.iter().any(|part| part.unsigned_abs() > LONGEST_AXIS as u64) {
+            fault("is longer than 10^18".into())
+        } else if weight.is_negative() {
+            fault(format!("has the negative weight {weight}"))
+        } else {
+            Ok((std::array::from_fn(|axis| displacement.get(axis).copied().unwrap_or(0)), weight.ratio()))
+        }
+    };
+    moves.iter().map(check).collect()
+}
+
+impl FromStr for Piece {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let name = text.trim().to_lowercase();
+        if let Some(legs) = name.strip_prefix("leaper") {
+            let Some((a, b)) = legs.strip_prefix(':').and_then(|legs| legs.split_once(',')) else {
+                return Err(Error::input("a leaper needs its two legs, as in leaper:1,3"));
+            };
+            return Ok(Self::leaper(coordinate(a)?.unsigned_abs(), coordinate(b)?.unsigned_abs()));
+        }
+        NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, kind)| Self(kind)).ok_or_else(|| {
+            let names = nearest(&name, NAMED.iter().map(|(name, _)| *name).chain(["leaper:A,B"]));
+            Error::input(format!("{} is not a piece; the nearest are {names}", quoted(text)))
+        })
+    }
+}
+
+/// The piece's name, or its moves as [`Piece::parse_moves`] reads them.
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::Leaper(a, b) => write!(f, "leaper:{a},{b}"),
+            Kind::Moves(moves) => {
+                let equal = moves.iter().all(|(_, weight)| *weight == Number::ONE);
+                let spell =
+                    |(displacement, weight): &(Vec<i64>, Number)| match crate::State::Cell(displacement) {
+                        cell if equal => cell.to_string(),
+                        cell => format!("{cell}:{weight}"),
+                    };
+                f.write_str(&moves.iter().map(spell).collect::<Vec<_>>().join(";"))
+            }
+            kind => f.write_str(NAMED.iter().find(|named| named.1 == *kind).map_or("", |named| named.0)),
+        }
+    }
+}

@@ -1,0 +1,375 @@
+//! Collecting a chain, entry by entry.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Chain, ChainData, Extras, OwnReward, Phase, Rows};
+use crate::budget::Limits;
+use crate::matrix::{OUT, SparseBuilder, Values};
+use crate::model::Names;
+use crate::words::quoted;
+use crate::{Error, Number, Result};
+
+/// States and entries are numbered in 32 bits.
+const MOST_ITEMS: usize = 4_000_000_000;
+
+/// An entry's value, stored once by [`ChainBuilder::weight`] and valid for that builder only.
+///
+/// ```
+/// let mut builder = kstep::ChainBuilder::numbered(0);
+/// let half = builder.weight(&"1/2".parse()?)?;
+/// builder.add(0, 0, half)?;
+/// builder.add(0, 1, half)?;
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Weight(Option<u32>);
+
+/// Collects a [`Chain`]. States are referred to by position, from 0.
+///
+/// Entries may come in any order and repeats add up, but ascending sources are the fastest and
+/// smallest. A chain that would not fit in memory is refused as it grows.
+///
+/// ```
+/// let mut builder = kstep::ChainBuilder::numbered(1);
+/// let one = builder.weight(&kstep::Number::ONE)?;
+/// builder.add(0, 1, one)?;
+/// builder.label("goal", [1])?;
+/// let chain = builder.build()?;
+/// assert_eq!(chain.states().map(|state| state.to_string()).collect::<Vec<_>>(), ["1", "2"]);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct ChainBuilder {
+    names: Names,
+    values: Values,
+    step: u64,
+    open: Entries,
+    other_steps: BTreeMap<u64, Entries>,
+    extras: Extras,
+    label_index: FxHashMap<String, usize>,
+    limits: Limits,
+    /// Entries, labels and rewards so far, and how many of them are known to fit.
+    items: usize,
+    room: usize,
+}
+
+/// The entries of one step.
+#[derive(Clone)]
+struct Entries {
+    in_order: SparseBuilder,
+    /// From, to and value of entries whose row was already closed.
+    late: Vec<[u32; 3]>,
+    zero_rows: Vec<u32>,
+}
+
+impl Entries {
+    fn new() -> Self {
+        Self { in_order: SparseBuilder::new(), late: Vec::new(), zero_rows: Vec::new() }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.in_order.columns.is_empty() && self.zero_rows.is_empty()
+    }
+
+    fn finish(mut self, states: usize, values: &mut Values) -> (SparseBuilder, Vec<bool>) {
+        while self.in_order.rows() < states {
+            self.in_order.end_row(values);
+        }
+        let mut matrix = self.in_order;
+        if !self.late.is_empty() {
+            self.late.sort_unstable();
+            let (early, mut late) = (std::mem::replace(&mut matrix, SparseBuilder::new()), &self.late[..]);
+            for row in 0..states {
+                for at in early.starts[row] as usize..early.starts[row + 1] as usize {
+                    matrix.push(early.columns[at], early.ids[at]);
+                }
+                while let [[from, to, id], rest @ ..] = late
+                    && *from as usize == row
+                {
+                    matrix.push(*to, *id);
+                    late = rest;
+                }
+                matrix.end_row(values);
+            }
+        }
+        let mut has_row: Vec<bool> = matrix.starts.windows(2).map(|ends| ends[0] < ends[1]).collect();
+        self.zero_rows.iter().for_each(|&row| has_row[row as usize] = true);
+        (matrix, has_row)
+    }
+}
+
+impl ChainBuilder {
+    fn with_names(names: Names) -> Self {
+        Self {
+            names,
+            values: Values::default(),
+            step: 0,
+            open: Entries::new(),
+            other_steps: BTreeMap::new(),
+            extras: Extras::default(),
+            label_index: FxHashMap::default(),
+            limits: Limits::default(),
+            items: 0,
+            room: 0,
+        }
+    }
+
+    /// A chain whose states are made by [`ChainBuilder::state`].
+    pub fn named() -> Self {
+        Self::with_names(Names::empty())
+    }
+
+    /// A chain whose states are named `first`, `first + 1` and so on, up to the last one mentioned.
+    pub fn numbered(first: u32) -> Self {
+        Self::with_names(Names::Numbered { first: first.into(), count: 0 })
+    }
+
+    /// The most bytes that the chain may take; by default, three quarters of what the process may use.
+    pub fn max_memory(&mut self, bytes: u64) {
+        (self.limits.memory, self.room) = (Some(bytes), 0);
+    }
+
+    #[cold]
+    fn check_size(&mut self, states: usize) -> Result<()> {
+        if states.max(self.items) > MOST_ITEMS {
+            return Err(Error::limit("a chain has at most 4 billion states and as many transitions"));
+        }
+        let steps = self.other_steps.len() as f64 + 1.0;
+        let bytes = states as f64 * (40.0 + 10.0 * steps)
+            + self.items as f64 * 24.0
+            + self.names.bytes() as f64 * 2.0;
+        let what = format!("a chain of {states} states and {} entries or more", self.items);
+        self.limits.reserve(bytes, &what, "raise the limit, or use a smaller model")?;
+        self.room = self.items + self.items / 16 + 1024;
+        Ok(())
+    }
+
+    #[inline]
+    fn grow(&mut self, items: usize) -> Result<()> {
+        self.items += items;
+        if self.items > self.room { self.check_size(self.names.len()) } else { Ok(()) }
+    }
+
+    /// The position of the state with this name, which is added if it is new.
+    pub fn state(&mut self, name: &str) -> Result<usize> {
+        if let Some(state) = self.names.find(name) {
+            return Ok(state);
+        }
+        self.grow(name.len() / 64)?;
+        let unknown = || Error::input(format!("{} is not a state of this numbered chain", quoted(name)));
+        self.names.push(name).ok_or_else(unknown)
+    }
+
+    /// Makes sure that there is a state at this position. A numbered chain grows to hold it.
+    #[inline]
+    pub fn include(&mut self, state: usize) -> Result<()> {
+        let known = self.names.len();
+        if state < known {
+            return Ok(());
+        } else if state >> 12 != known >> 12 {
+            self.check_size(state.saturating_add(1))?;
+        }
+        match &mut self.names {
+            Names::Numbered { count, .. } => *count = state + 1,
+            Names::Listed { .. } => {
+                return Err(Error::input(format!("there is no state at position {state}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores an entry's value. A negative one is an error.
+    pub fn weight(&mut self, number: &Number) -> Result<Weight> {
+        if number.is_negative() {
+            let entry = quoted(&number.to_string());
+            return Err(Error::input(format!(
+                "the entry {entry} is negative; entries are probabilities or counts"
+            )));
+        }
+        Ok(Weight((!number.is_zero()).then(|| self.values.add_number(number))))
+    }
+
+    /// Adds an entry. A zero is no transition, but it gives `from` a row, so it is not absorbing.
+    #[inline]
+    pub fn add(&mut self, from: usize, to: usize, weight: Weight) -> Result<()> {
+        self.include(to)?;
+        self.push(from, to as u32, weight)
+    }
+
+    /// Adds a move from a state that loses the walker.
+    pub fn add_loss(&mut self, from: usize, weight: Weight) -> Result<()> {
+        self.push(from, OUT, weight)
+    }
+
+    #[inline]
+    fn push(&mut self, from: usize, to: u32, weight: Weight) -> Result<()> {
+        self.include(from)?;
+        let entries = &mut self.open;
+        match weight.0 {
+            None if entries.zero_rows.last() == Some(&(from as u32)) => return Ok(()),
+            None => entries.zero_rows.push(from as u32),
+            Some(id) if id as usize >= self.values.len() => {
+                return Err(Error::input("the weight belongs to another builder"));
+            }
+            Some(id) if from < entries.in_order.rows() => entries.late.push([from as u32, to, id]),
+            Some(id) => {
+                while entries.in_order.rows() < from {
+                    entries.in_order.end_row(&mut self.values);
+                }
+                entries.in_order.push(to, id);
+            }
+        }
+        self.grow(1)
+    }
+
+    /// Makes later entries part of the chain that holds from this step until the next step given.
+    pub fn step(&mut self, step: u64) -> Result<()> {
+        if step != self.step {
+            let (known, next) = (self.other_steps.len(), self.other_steps.remove(&step));
+            let left = std::mem::replace(&mut self.open, next.unwrap_or_else(Entries::new));
+            if !left.is_empty() {
+                self.other_steps.insert(self.step, left);
+            }
+            self.step = step;
+            if self.other_steps.len() > known {
+                self.check_size(self.names.len())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives states a label, which may hold in none. It adds to an earlier label of the same name.
+    pub fn label(&mut self, name: &str, states: impl IntoIterator<Item = usize>) -> Result<()> {
+        let label = match self.label_index.get(name) {
+            Some(&label) => label,
+            None => {
+                self.grow(8 + name.len() / 8)?;
+                self.label_index.insert(name.into(), self.extras.labels.len());
+                self.extras.labels.push((name.into(), Vec::new()));
+                self.extras.labels.len() - 1
+            }
+        };
+        states.into_iter().try_for_each(|state| {
+            self.include(state)?;
+            self.extras.labels[label].1.push(state as u32);
+            self.grow(1)
+        })
+    }
+
+    /// Marks an initial state. If there is exactly one, it is the default start.
+    pub fn initial_state(&mut self, state: usize) -> Result<()> {
+        self.include(state)?;
+        self.extras.initial.push(state as u32);
+        self.grow(1)
+    }
+
+    fn own_reward(&mut self, name: &str) -> &mut OwnReward {
+        let rewards = &mut self.extras.rewards;
+        let known = rewards.iter().position(|reward| reward.name == name).unwrap_or_else(|| {
+            rewards.push(OwnReward { name: name.into(), ..OwnReward::default() });
+            rewards.len() - 1
+        });
+        &mut rewards[known]
+    }
+
+    /// Declares a reward of the model's own, even if it pays nothing.
+    pub fn reward(&mut self, name: &str) {
+        self.own_reward(name);
+    }
+
+    /// Adds to a named reward an amount for standing in a state.
+    pub fn state_reward(&mut self, name: &str, state: usize, amount: &Number) -> Result<()> {
+        self.include(state)?;
+        self.own_reward(name).states.extend((!amount.is_zero()).then(|| (state as u32, amount.clone())));
+        self.grow(usize::from(!amount.is_zero()))
+    }
+
+    /// Adds to a named reward an amount for a move; with no `to`, for any move from the state.
+    pub fn transition_reward(
+        &mut self,
+        name: &str,
+        from: usize,
+        to: Option<usize>,
+        amount: &Number,
+    ) -> Result<()> {
+        self.include(from.max(to.unwrap_or(0)))?;
+        let paid = (!amount.is_zero()).then(|| (from as u32, to.map_or(OUT, |to| to as u32), amount.clone()));
+        self.own_reward(name).transitions.extend(paid);
+        self.grow(usize::from(!amount.is_zero()))
+    }
+
+    /// Sets the rule for rows that do not sum to 1.
+    pub fn rows(&mut self, rows: Rows) {
+        self.extras.rows = rows;
+    }
+
+    /// Names the file that the chain came from, for messages about its rows.
+    pub fn source(&mut self, name: impl Into<String>) {
+        self.extras.source = Some(name.into());
+    }
+
+    /// Records the line of the source on which a state's row starts. The first call for a state counts.
+    pub fn source_line(&mut self, state: usize, line: u64) -> Result<()> {
+        self.include(state)?;
+        let lines = &mut self.extras.lines;
+        lines.resize(lines.len().max(state + 1), 0);
+        if lines[state] == 0 {
+            lines[state] = u32::try_from(line).unwrap_or(0);
+        }
+        Ok(())
+    }
+
+    /// Adds a note that every answer about the chain will carry.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.extras.notes.push(note.into());
+    }
+
+    /// Finishes the chain.
+    pub fn build(mut self) -> Result<Chain> {
+        let source = self.extras.source.clone();
+        let fault = |message: String| match &source {
+            Some(source) => Error::input(message).within(source),
+            None => Error::input(message),
+        };
+        let states = self.names.len();
+        if states == 0 {
+            return Err(fault("the chain has no states; give at least one transition".into()));
+        }
+        self.check_size(states)?;
+        if !self.open.is_empty() || self.other_steps.is_empty() {
+            self.other_steps.insert(self.step, self.open);
+        }
+        let finish = |(step, entries): (u64, Entries)| (step, entries.finish(states, &mut self.values));
+        let finished: Vec<_> = self.other_steps.into_iter().map(finish).collect();
+        let values = Arc::new(self.values);
+        let phases: Vec<Phase> = finished
+            .into_iter()
+            .map(|(step, (matrix, has_row))| Phase { step, matrix: matrix.finish(values.clone()), has_row })
+            .collect();
+        if phases[0].step != 0 {
+            return Err(fault(format!(
+                "the first step is {}; steps count from 0, so list step 0 too",
+                phases[0].step
+            )));
+        }
+        for phase in &phases[1..] {
+            if let Some(state) = (0..states).find(|&state| phase.has_row[state] != phases[0].has_row[state]) {
+                let (with, without) = if phase.has_row[state] { (phase.step, 0) } else { (0, phase.step) };
+                return Err(fault(format!(
+                    "state {} has lines at step {with} and none at step {without}; every step must list the same source states",
+                    quoted(&self.names.state(state).to_string())
+                )));
+            }
+        }
+        let sets = self.extras.labels.iter_mut().map(|label| &mut label.1).chain([&mut self.extras.initial]);
+        for set in sets {
+            set.sort_unstable();
+            set.dedup();
+        }
+        let names = Arc::new(self.names);
+        Ok(Chain(Arc::new(ChainData { names, phases, extras: self.extras, probabilities: OnceLock::new() })))
+    }
+}

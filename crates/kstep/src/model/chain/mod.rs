@@ -1,0 +1,146 @@
+//! Markov chains given by their transitions.
+
+mod builder;
+mod rows;
+
+use std::sync::{Arc, OnceLock};
+
+pub use builder::{ChainBuilder, Weight};
+pub(crate) use rows::Probabilities;
+pub use rows::Rows;
+
+use super::{Names, State};
+use crate::matrix::{OUT, Sparse};
+use crate::{Number, Result};
+
+/// A Markov chain, or a graph to count walks on. [`ChainBuilder`] makes one; clones are cheap.
+///
+/// The entries are kept as they were given. The rule for row sums, [`Rows`], is applied when a
+/// question first needs probabilities, since `count` takes any table.
+///
+/// ```
+/// use kstep::{ChainBuilder, Query, Question};
+/// let mut builder = ChainBuilder::named();
+/// let (ok, failed) = (builder.state("ok")?, builder.state("failed")?);
+/// for (to, chance) in [(ok, "0.9"), (failed, "0.1")] {
+///     let weight = builder.weight(&chance.parse()?)?;
+///     builder.add(ok, to, weight)?;
+/// }
+/// let answer = builder.build()?.ask(&Query::new(Question::Survive).start("ok").steps(2))?;
+/// assert_eq!(answer.value().unwrap().to_string(), "0.81");
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Chain(pub(crate) Arc<ChainData>);
+
+#[derive(Debug)]
+pub(crate) struct ChainData {
+    pub names: Arc<Names>,
+    /// In order of their steps, the first being 0.
+    pub phases: Vec<Phase>,
+    pub extras: Extras,
+    probabilities: OnceLock<Result<Probabilities>>,
+}
+
+/// The transitions that hold from one step on.
+#[derive(Clone, Debug)]
+pub(crate) struct Phase {
+    pub step: u64,
+    pub matrix: Sparse,
+    /// A row of zeros differs from no row at all, which makes a state absorbing.
+    pub has_row: Vec<bool>,
+}
+
+/// What a chain holds beside its states and transitions.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    pub labels: Vec<(String, Vec<u32>)>,
+    pub initial: Vec<u32>,
+    pub rewards: Vec<OwnReward>,
+    pub rows: Rows,
+    pub notes: Vec<String>,
+    pub source: Option<String>,
+    /// For each state, the line of the source where its row starts, or 0.
+    pub lines: Vec<u32>,
+}
+
+/// A reward that came with the model.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OwnReward {
+    pub name: String,
+    pub states: Vec<(u32, Number)>,
+    /// From, to and amount; [`OUT`] stands for any state entered.
+    pub transitions: Vec<(u32, u32, Number)>,
+}
+
+fn unless_out(state: u32) -> Option<usize> {
+    (state != OUT).then_some(state as usize)
+}
+
+impl Chain {
+    /// The states in the model's own order. The other accessors refer to them by position.
+    pub fn states(&self) -> impl ExactSizeIterator<Item = State<'_>> {
+        (0..self.0.names.len()).map(|state| self.0.names.state(state))
+    }
+
+    /// The entries as they were given, as step, from, to and weight, in that order. `None` is a
+    /// move that loses the walker. Repeats are added up; a row of zeros shows as one zero entry.
+    pub fn transitions(&self) -> impl Iterator<Item = (u64, usize, Option<usize>, Number)> + '_ {
+        self.0.phases.iter().flat_map(|Phase { step, matrix, has_row }| {
+            (0..matrix.size()).flat_map(move |from| {
+                let zeros =
+                    (has_row[from] && matrix.span(from).is_empty()).then_some((from as u32, Number::ZERO));
+                let entries = matrix.row(from).map(|(to, id)| (to, matrix.values.number(id)));
+                entries.chain(zeros).map(move |(to, weight)| (*step, from, unless_out(to), weight))
+            })
+        })
+    }
+
+    /// The rule for row sums.
+    pub fn rows(&self) -> Rows {
+        self.0.extras.rows
+    }
+
+    /// Each label with its states.
+    pub fn labels(&self) -> impl Iterator<Item = (&str, Vec<usize>)> {
+        let positions = |states: &[u32]| states.iter().map(|&state| state as usize).collect();
+        self.0.extras.labels.iter().map(move |(name, states)| (name.as_str(), positions(states)))
+    }
+
+    /// The initial states.
+    pub fn initial_states(&self) -> impl Iterator<Item = usize> + '_ {
+        self.0.extras.initial.iter().map(|&state| state as usize)
+    }
+
+    /// The names of the rewards that came with the model.
+    pub fn reward_names(&self) -> impl Iterator<Item = &str> {
+        self.0.extras.rewards.iter().map(|reward| reward.name.as_str())
+    }
+
+    /// The states that a reward pays for, with the amounts.
+    pub fn state_rewards(&self, name: &str) -> impl Iterator<Item = (usize, &Number)> {
+        self.own_reward(name)
+            .into_iter()
+            .flat_map(|own| &own.states)
+            .map(|(state, amount)| (*state as usize, amount))
+    }
+
+    /// The moves that a reward pays for, as from, to and amount. `None` is a move to any state.
+    pub fn transition_rewards(&self, name: &str) -> impl Iterator<Item = (usize, Option<usize>, &Number)> {
+        let paid = self.own_reward(name).into_iter().flat_map(|own| &own.transitions);
+        paid.map(|(from, to, amount)| (*from as usize, unless_out(*to), amount))
+    }
+
+    /// What was noticed while the chain was read. Every answer repeats these notes.
+    pub fn notes(&self) -> &[String] {
+        &self.0.extras.notes
+    }
+
+    pub(crate) fn own_reward(&self, name: &str) -> Option<&OwnReward> {
+        self.0.extras.rewards.iter().find(|reward| reward.name == name)
+    }
+
+    pub(crate) fn probabilities(&self) -> Result<&Probabilities> {
+        self.0.probabilities.get_or_init(|| rows::settle(&self.0)).as_ref().map_err(Clone::clone)
+    }
+}

@@ -1,0 +1,253 @@
+//! The rules that turn a table's rows into probabilities that sum to exactly 1.
+
+use std::sync::Arc;
+
+use dashu_base::Abs;
+use rustc_hash::FxHashMap;
+
+use super::{ChainData, Phase};
+use crate::matrix::{OUT, Sparse, SparseBuilder, Total, Values};
+use crate::number::{Ratio, Real};
+use crate::words::{keywords, quoted};
+use crate::{Error, Number, Result};
+
+keywords! {
+    /// What to do with a row that does not sum to 1. A state with no row is absorbing under every rule.
+    ///
+    /// ```
+    /// assert_eq!("leak".parse(), Ok(kstep::Rows::Leak));
+    /// ```
+    #[derive(Default)]
+    Rows {
+        /// Scale a row that is within 0.001 of 1, and refuse any other. A table whose rows are all
+        /// within 0.1 of 100 is in percent.
+        #[default]
+        Check = "check",
+        /// Entries are counts or weights: divide each row by its sum.
+        Scale = "scale",
+        /// What is missing from a row loses the walker.
+        Leak = "leak",
+        /// What is missing from a row stays put.
+        Stay = "stay",
+    }
+}
+
+/// One matrix for each phase of the chain. Every row sums to exactly 1, with [`OUT`].
+#[derive(Debug)]
+pub(crate) struct Probabilities {
+    pub matrices: Vec<Sparse>,
+    pub notes: Vec<String>,
+}
+
+/// The distinct sums of a matrix's rows, and which of them each row has.
+struct Sums {
+    totals: Vec<Total>,
+    of_row: Vec<u32>,
+}
+
+impl Sums {
+    fn of(matrix: &Sparse) -> Self {
+        let mut totals = Vec::new();
+        let mut seen: FxHashMap<&[u32], u32> = FxHashMap::default();
+        let mut last = (&[OUT][..], 0);
+        let of_row = (0..matrix.size()).map(|row| {
+            let ids = &matrix.ids[matrix.span(row)];
+            if ids != last.0 {
+                let known = seen.get(ids).copied().unwrap_or_else(|| {
+                    totals.push(matrix.values.total(ids));
+                    if seen.len() < 1 << 14 {
+                        seen.insert(ids, totals.len() as u32 - 1);
+                    }
+                    totals.len() as u32 - 1
+                });
+                last = (ids, known);
+            }
+            last.1
+        });
+        Self { of_row: of_row.collect(), totals }
+    }
+
+    fn get(&self, row: usize) -> &Total {
+        &self.totals[self.of_row[row] as usize]
+    }
+}
+
+/// Whether a sum is within a thousandth of `unit`, inclusive.
+fn is_near(total: &Total, unit: u8) -> bool {
+    let off = (total.to_f64() / f64::from(unit) - 1.0).abs();
+    if (off - 1e-3).abs() > 1e-12 {
+        return off < 1e-3;
+    }
+    (total.ratio() - Ratio::from(unit)).abs() * Ratio::from(1000) <= Ratio::from(unit)
+}
+
+fn spell(total: &Total) -> String {
+    Some(Number::from_ratio(total.ratio()).to_string())
+        .filter(|exact| exact.len() <= 24)
+        .unwrap_or_else(|| Real::from_ratio(&total.ratio()).to_string())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Repair {
+    Keep,
+    Divide,
+    /// Give what is missing to this column.
+    Fill(u32),
+}
+
+struct Settler<'a> {
+    chain: &'a ChainData,
+    /// What a row should sum to: 1, or 100 in a table of percentages.
+    unit: u8,
+    /// How far off the worst scaled row was, and its description.
+    worst: Option<(f64, String)>,
+    first_zero_row: Option<String>,
+}
+
+pub(super) fn settle(chain: &ChainData) -> Result<Probabilities> {
+    let sums: Vec<Sums> = chain.phases.iter().map(|phase| Sums::of(&phase.matrix)).collect();
+    let totals = || {
+        let phases = chain.phases.iter().zip(&sums);
+        phases.flat_map(|(phase, sums)| {
+            (0..phase.has_row.len()).filter(|&row| phase.has_row[row]).map(|row| sums.get(row))
+        })
+    };
+    // With a majority of rows in percent, an error names the row that is not.
+    let percent = chain.extras.rows == Rows::Check
+        && totals().take(1000).map(|total| if is_near(total, 100) { 1 } else { -1 }).sum::<i32>() > 0;
+    let mut settler =
+        Settler { chain, unit: if percent { 100 } else { 1 }, worst: None, first_zero_row: None };
+    let phases = chain.phases.iter().zip(&sums);
+    let matrices = phases.map(|(phase, sums)| settler.settle(phase, sums)).collect::<Result<_>>()?;
+    let scaled = settler
+        .worst
+        .map(|(_, row)| format!("rows were scaled to sum to exactly {}; the worst, {row}", settler.unit));
+    let zeros =
+        settler.first_zero_row.map(|row| format!("a row of zeros is taken as absorbing; the first is {row}"));
+    Ok(Probabilities { matrices, notes: scaled.into_iter().chain(zeros).collect() })
+}
+
+impl Settler<'_> {
+    fn name(&self, phase: &Phase, row: usize) -> String {
+        let name = quoted(&self.chain.names.state(row).to_string());
+        if self.chain.phases.len() > 1 {
+            format!("row {name} of step {}", phase.step)
+        } else {
+            format!("row {name}")
+        }
+    }
+
+    fn repair(&mut self, phase: &Phase, row: usize, total: &Total) -> Result<Repair> {
+        let (rule, targets) = (self.chain.extras.rows, phase.matrix.targets(row));
+        if !phase.has_row[row] {
+            return Ok(Repair::Fill(row as u32));
+        } else if self.unit == 1 && total.is_one() {
+            return Ok(Repair::Keep);
+        }
+        match rule {
+            Rows::Scale if targets.is_empty() => {
+                self.first_zero_row = self.first_zero_row.take().or_else(|| Some(self.name(phase, row)));
+                return Ok(Repair::Fill(row as u32));
+            }
+            Rows::Scale => return Ok(Repair::Divide),
+            Rows::Leak if total.ratio() < Ratio::ONE => return Ok(Repair::Fill(OUT)),
+            Rows::Stay if total.ratio() < Ratio::ONE => return Ok(Repair::Fill(row as u32)),
+            _ => {}
+        }
+        // Scaling a lone loop would round a small failure rate away.
+        let lone_loop = targets == [row as u32] && total.ratio() != Ratio::from(self.unit);
+        if lone_loop || !is_near(total, self.unit) {
+            return Err(self.refusal(phase, row, total));
+        }
+        let off = (total.to_f64() / f64::from(self.unit) - 1.0).abs();
+        if off > self.worst.as_ref().map_or(1.000001e-9, |worst| worst.0) {
+            self.worst = Some((off, format!("{}, summed to {}", self.name(phase, row), spell(total))));
+        }
+        Ok(Repair::Divide)
+    }
+
+    fn refusal(&self, phase: &Phase, row: usize, total: &Total) -> Error {
+        let extras = &self.chain.extras;
+        let remedy = if columns_sum_to_one(&phase.matrix) {
+            "The columns do sum to 1: if they are the states left, use --transpose. Otherwise use"
+        } else {
+            "Mend the row, or use"
+        };
+        let choices = match extras.rows {
+            Rows::Check => {
+                "--rows scale (entries are counts or weights), --rows leak (what is missing is lost) \
+                 or --rows stay (what is missing stays put)"
+            }
+            _ => {
+                "--rows scale if entries are counts or weights. Under --rows leak and --rows stay, percentages need their %"
+            }
+        };
+        let wanted = if extras.rows == Rows::Check { "not" } else { "more than" };
+        let (name, sum, unit) = (self.name(phase, row), spell(total), self.unit);
+        let error = Error::input(format!("{name} sums to {sum}, {wanted} {unit}. {remedy} {choices}"));
+        let line = extras.lines.get(row).filter(|&&line| line > 0 && phase.step == 0);
+        match (&extras.source, line) {
+            (Some(source), Some(line)) => error.within(format!("{source}, line {line}")),
+            (Some(source), None) => error.within(source),
+            (None, _) => error,
+        }
+    }
+
+    fn settle(&mut self, phase: &Phase, sums: &Sums) -> Result<Sparse> {
+        let matrix = &phase.matrix;
+        let repairs = (0..matrix.size()).map(|row| self.repair(phase, row, sums.get(row)));
+        let repairs = repairs.collect::<Result<Vec<_>>>()?;
+        if repairs.iter().all(|&repair| repair == Repair::Keep) {
+            return Ok(matrix.clone());
+        }
+        let same_shape = !repairs.iter().any(|repair| matches!(repair, Repair::Fill(_)));
+        let (mut values, mut rebuilt) = (Values::default(), SparseBuilder::new());
+        // Each value remembers what it last became, and under which sum: rows mostly repeat.
+        let mut recent = vec![(OUT, 0); matrix.values.len()];
+        let mut divisors = vec![OUT; sums.totals.len()];
+        for (row, repair) in repairs.into_iter().enumerate() {
+            let mut divisor = OUT - 1;
+            if repair == Repair::Divide {
+                let known = &mut divisors[sums.of_row[row] as usize];
+                if *known == OUT {
+                    *known = values.add_total(sums.get(row));
+                }
+                divisor = *known;
+            }
+            for (column, id) in matrix.row(row) {
+                let last = &mut recent[id as usize];
+                if last.0 != divisor {
+                    *last = match repair {
+                        Repair::Divide => (divisor, values.add_share(&matrix.values, id, divisor)),
+                        _ => (divisor, values.add_from(&matrix.values, id)),
+                    };
+                }
+                if same_shape { rebuilt.ids.push(last.1) } else { rebuilt.push(column, last.1) }
+            }
+            if let Repair::Fill(column) = repair {
+                rebuilt.push(column, values.add_ratio(Ratio::ONE - sums.get(row).ratio()));
+            }
+            if !same_shape {
+                rebuilt.end_row(&mut values);
+            }
+        }
+        let values = Arc::new(values);
+        Ok(if same_shape {
+            Sparse { ids: Arc::new(rebuilt.ids), values, ..matrix.clone() }
+        } else {
+            rebuilt.finish(values)
+        })
+    }
+}
+
+/// Whether the table looks transposed: its columns, where not empty, all sum to about 1 or 100.
+fn columns_sum_to_one(matrix: &Sparse) -> bool {
+    let values: Vec<f64> = matrix.values.approximate().0.map(|value| value.to_f64()).collect();
+    let mut sums = vec![0.0; matrix.size()];
+    for (&column, &id) in matrix.columns.iter().zip(matrix.ids.iter()).filter(|entry| *entry.0 != OUT) {
+        sums[column as usize] += values[id as usize];
+    }
+    sums.retain(|&sum| sum > 0.0);
+    let all_near = |unit: f64| sums.iter().all(|sum| (sum / unit - 1.0).abs() <= 1.001e-3);
+    sums.len() > 1 && (all_near(1.0) || all_near(100.0))
+}

@@ -1,0 +1,127 @@
+//! What states are called.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+/// A state of a model, as the user knows it. It prints in the form that a [`Set`](crate::Set) reads.
+///
+/// ```
+/// assert_eq!(kstep::State::Cell(&[2, 3]).to_string(), "2,3");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum State<'a> {
+    /// A named state of a chain.
+    Name(&'a str),
+    /// A state of a chain whose states are numbered.
+    Number(u64),
+    /// A cell of a board, counted from 1 if the board is one-based.
+    Cell(&'a [i64]),
+}
+
+impl fmt::Display for State<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => f.pad(name),
+            Self::Number(number) => number.fmt(f),
+            Self::Cell(cell) => f.pad(&cell.iter().map(i64::to_string).collect::<Vec<_>>().join(",")),
+        }
+    }
+}
+
+/// The names of a chain's states.
+#[derive(Clone, Debug)]
+pub(crate) enum Names {
+    Numbered {
+        first: u64,
+        count: usize,
+    },
+    /// All names in one string, since a million small strings would outweigh the matrix.
+    Listed {
+        text: String,
+        ends: Vec<usize>,
+        index: HashTable<u32>,
+    },
+}
+
+fn listed<'a>(text: &'a str, ends: &[usize], state: usize) -> &'a str {
+    &text[state.checked_sub(1).map_or(0, |before| ends[before])..ends[state]]
+}
+
+impl Names {
+    pub(crate) fn empty() -> Self {
+        Self::Listed { text: String::new(), ends: Vec::new(), index: HashTable::new() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Numbered { count, .. } => *count,
+            Self::Listed { ends, .. } => ends.len(),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Numbered { .. } => 0,
+            Self::Listed { text, .. } => text.len(),
+        }
+    }
+
+    pub(crate) fn state(&self, state: usize) -> State<'_> {
+        match self {
+            Self::Numbered { first, .. } => State::Number(first + state as u64),
+            Self::Listed { text, ends, .. } => State::Name(listed(text, ends, state)),
+        }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        match self {
+            Self::Numbered { first, count } => {
+                let state = usize::try_from(name.parse::<u64>().ok()?.checked_sub(*first)?).ok()?;
+                (state < *count).then_some(state)
+            }
+            Self::Listed { text, ends, index } => index
+                .find(FxBuildHasher.hash_one(name), |&state| listed(text, ends, state as usize) == name)
+                .map(|&state| state as usize),
+        }
+    }
+
+    /// Adds a name that is not yet known; `None` if the states are numbered.
+    pub(crate) fn push(&mut self, name: &str) -> Option<usize> {
+        let Self::Listed { text, ends, index } = self else { return None };
+        text.push_str(name);
+        ends.push(text.len());
+        let hash = |&state: &u32| FxBuildHasher.hash_one(listed(text, ends, state as usize));
+        index.insert_unique(FxBuildHasher.hash_one(name), ends.len() as u32 - 1, hash);
+        Some(ends.len() - 1)
+    }
+}
+
+/// How to read the key of a state: a cell's coordinates, or the one index of a chain's state.
+#[derive(Clone, Debug)]
+pub(crate) enum Naming {
+    Cells { axes: usize },
+    States(Arc<Names>),
+}
+
+impl Naming {
+    /// How many integers make one key.
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Self::Cells { axes } => *axes,
+            Self::States(_) => 1,
+        }
+    }
+
+    /// The state with the `index`-th key of a flat list.
+    pub(crate) fn state<'a>(&'a self, keys: &'a [i64], index: usize) -> State<'a> {
+        match self {
+            Self::Cells { axes } => State::Cell(&keys[index * axes..][..*axes]),
+            Self::States(names) => names.state(keys[index] as usize),
+        }
+    }
+}

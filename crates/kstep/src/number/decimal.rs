@@ -1,0 +1,73 @@
+//! Decimal digits of floating answers, at any exponent.
+
+use std::f64::consts::LOG10_2;
+use std::ops::Range;
+
+use dashu_int::UBig;
+
+use super::Long;
+
+const MOST_DIGITS: i128 = 15;
+/// log10(2) * 2^128, rounded down.
+const LOG10_2_FIXED: u128 = 0x4d10_4d42_7de7_fbcc_47c4_acd6_05be_48bc;
+
+/// A magnitude rounded to the digits that its error supports.
+pub(super) struct Rounded {
+    /// The digits, which may end in zeros; 0 if the error supports none.
+    pub digits: u64,
+    /// The power of ten of the last digit.
+    pub last: i128,
+    /// How far rounding moved the value, relative to it.
+    pub moved: f64,
+}
+
+/// `magnitude * 10^power`, with at most `|power| + 2` roundings.
+pub(super) fn times_ten_to(magnitude: Long, power: i128) -> Long {
+    let scale = Long::from(10).pow(power.unsigned_abs());
+    if power >= 0 { magnitude * scale } else { magnitude / scale }
+}
+
+/// Rounds so that one unit of the last digit is at least the error.
+pub(super) fn round(magnitude: Long, error: f64) -> Rounded {
+    let binary = magnitude.exponent();
+    let decimal = match i32::try_from(binary) {
+        Ok(small) => (f64::from(small) * LOG10_2) as i128,
+        Err(_) => {
+            let size = (UBig::from(binary.unsigned_abs()) * UBig::from(LOG10_2_FIXED)) >> 128;
+            binary.signum() * i128::try_from(size).expect("it is smaller than the binary exponent")
+        }
+    };
+    // `decimal` is within 2 of the leading digit's place, so `whole` has 18 to 23 digits.
+    let unit = decimal - 20;
+    let (mantissa, shift) = times_ten_to(magnitude, -unit).parts();
+    let whole = mantissa >> -shift;
+    let slack = (unit.unsigned_abs() + 2) as f64 * Long::ROUNDING;
+    let length = i128::from(whole.ilog10()) + 1;
+    let doubtful = (whole as f64 * (error + slack)).log10().ceil() as i128;
+    let dropped = doubtful.max(length - MOST_DIGITS);
+    if dropped > length {
+        return Rounded { digits: 0, last: 0, moved: 1.0 };
+    }
+    let step = 10u128.pow(dropped as u32);
+    let digits = (whole + step / 2) / step;
+    let moved = (whole.abs_diff(digits * step) + 1) as f64 / whole as f64 + slack;
+    Rounded { digits: digits as u64, last: unit + dropped, moved }
+}
+
+/// Spells digits whose first stands at `10^leading`: in full if that is in `plain`, else as `1.5e-9`.
+pub(super) fn spell(negative: bool, digits: &str, leading: i128, plain: Range<i128>) -> String {
+    let digits = digits.trim_end_matches('0');
+    if digits.is_empty() {
+        return "0".into();
+    }
+    let sign = if negative { "-" } else { "" };
+    if !plain.contains(&leading) {
+        let point = if digits.len() > 1 { "." } else { "" };
+        return format!("{sign}{}{point}{}e{leading}", &digits[..1], &digits[1..]);
+    }
+    match usize::try_from(leading + 1) {
+        Ok(whole) if whole >= digits.len() => format!("{sign}{digits:0<whole$}"),
+        Ok(whole) if whole > 0 => format!("{sign}{}.{}", &digits[..whole], &digits[whole..]),
+        _ => format!("{sign}0.{}{digits}", "0".repeat((-leading - 1) as usize)),
+    }
+}

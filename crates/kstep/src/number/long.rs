@@ -1,0 +1,250 @@
+//! A non-negative float with a 128-bit mantissa and a 128-bit exponent.
+//!
+//! It neither underflows nor overflows, and 10^18 roundings still leave 19 digits.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Div, Mul};
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+
+use super::Ratio;
+
+/// `mantissa * 2^(exponent - 127)`, with the mantissa's top bit set unless the value is zero.
+/// The order of the fields makes the derived comparison the numerical one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Long {
+    exponent: i128,
+    mantissa: u128,
+}
+
+impl Long {
+    /// Bounds the relative error of every operation: each drops at most 8 units of the last place.
+    pub(crate) const ROUNDING: f64 = 1.0 / (1u128 << 124) as f64;
+    pub(crate) const ZERO: Self = Self { exponent: i128::MIN / 4, mantissa: 0 };
+    pub(crate) const ONE: Self = Self { exponent: 0, mantissa: 1 << 127 };
+
+    /// Exactly `integer * 2^shift`.
+    #[inline]
+    pub(crate) fn new(integer: u128, shift: i128) -> Self {
+        if integer == 0 {
+            return Self::ZERO;
+        }
+        let zeros = integer.leading_zeros();
+        Self { exponent: shift + 127 - i128::from(zeros), mantissa: integer << zeros }
+    }
+
+    /// The arguments of [`Long::new`] that give this value.
+    pub(crate) fn parts(self) -> (u128, i128) {
+        if self.is_zero() { (0, 0) } else { (self.mantissa, self.exponent - 127) }
+    }
+
+    /// Exactly the magnitude of a finite double.
+    #[inline]
+    pub(crate) fn from_f64(value: f64) -> Self {
+        let bits = value.to_bits();
+        let (fraction, biased) = (bits & ((1 << 52) - 1), (bits >> 52) & 0x7ff);
+        let integer = if biased == 0 { fraction } else { fraction | 1 << 52 };
+        Self::new(integer.into(), i128::from(biased.max(1)) - 1075)
+    }
+
+    pub(crate) fn from_big(integer: &UBig) -> Self {
+        let excess = integer.bit_len().saturating_sub(128);
+        Self::new(u128::try_from(integer >> excess).expect("128 bits are left"), excess as i128)
+    }
+
+    /// The magnitude of a fraction, with one rounding.
+    pub(crate) fn from_ratio(ratio: &Ratio) -> Self {
+        Self::quotient(&dashu_base::UnsignedAbs::unsigned_abs(ratio.numerator()), ratio.denominator())
+    }
+
+    pub(crate) fn quotient(top: &UBig, bottom: &UBig) -> Self {
+        if bottom.count_ones() == 1 {
+            return Self::from_big(top).scaled(1 - bottom.bit_len() as i128);
+        }
+        let shift = (bottom.bit_len() + 130).saturating_sub(top.bit_len());
+        Self::from_big(&((top << shift) / bottom)).scaled(-(shift as i128))
+    }
+
+    #[inline]
+    pub(crate) fn is_zero(self) -> bool {
+        self.mantissa == 0
+    }
+
+    /// The floor of the binary logarithm; very negative for zero.
+    pub(crate) fn exponent(self) -> i128 {
+        self.exponent
+    }
+
+    /// Exactly `self * 2^shift`.
+    #[inline]
+    pub(crate) fn scaled(self, shift: i128) -> Self {
+        if self.is_zero() { self } else { Self { exponent: self.exponent + shift, ..self } }
+    }
+
+    /// The value with its exponent set to zero: in `[1, 2]`, or zero.
+    fn fraction(self) -> f64 {
+        let high = (self.mantissa >> 64) as u64 | u64::from(self.mantissa as u64 != 0);
+        high as f64 / (1u64 << 63) as f64
+    }
+
+    /// The nearest double, which may be zero or infinite.
+    pub(crate) fn to_f64(self) -> f64 {
+        let exponent = self.exponent.clamp(-1200, 1200) as i64;
+        let two_to = |power: i64| f64::from_bits(((power + 1023) as u64) << 52);
+        self.fraction() * two_to(exponent / 2) * two_to(exponent - exponent / 2)
+    }
+
+    pub(crate) fn log2(self) -> f64 {
+        self.exponent as f64 + self.fraction().log2()
+    }
+
+    /// `self / other` as a double, for measuring errors. Zero over anything is zero.
+    pub(crate) fn over(self, other: Self) -> f64 {
+        match (self.is_zero(), other.is_zero()) {
+            (true, _) => 0.0,
+            (_, true) => f64::INFINITY,
+            _ => Self::from_f64(self.fraction() / other.fraction())
+                .scaled(self.exponent - other.exponent)
+                .to_f64(),
+        }
+    }
+
+    /// The distance between two values, to one rounding of the larger.
+    pub(crate) fn distance(self, other: Self) -> Self {
+        let (large, small) = (self.max(other), self.min(other));
+        Self::new(large.mantissa - small.aligned_to(large.exponent), large.exponent - 127)
+    }
+
+    #[inline]
+    fn aligned_to(self, exponent: i128) -> u128 {
+        let gap = exponent - self.exponent;
+        if gap < 128 { self.mantissa >> (gap as u32) } else { 0 }
+    }
+
+    /// The power, with at most `power` roundings.
+    pub(crate) fn pow(self, power: u128) -> Self {
+        (0..128 - power.leading_zeros()).rev().fold(Self::ONE, |result, bit| {
+            let square = result * result;
+            if power >> bit & 1 == 1 { square * self } else { square }
+        })
+    }
+
+    /// The top half of the product of two mantissas, at most 3 units short.
+    #[inline]
+    fn high_product(a: u128, b: u128) -> u128 {
+        let (a1, a0, b1, b0) = (a >> 64, a as u64 as u128, b >> 64, b as u64 as u128);
+        a1 * b1 + ((a1 * b0) >> 64) + ((a0 * b1) >> 64)
+    }
+
+    /// The sum of products, with at most two roundings a term and one normalisation.
+    #[inline]
+    pub(crate) fn dot<'a>(terms: impl Iterator<Item = (&'a Self, &'a Self)> + Clone) -> Self {
+        let top = terms.clone().map(|(a, b)| a.exponent + b.exponent).max();
+        let Some(top) = top.filter(|&top| top > Self::ZERO.exponent / 2) else { return Self::ZERO };
+        let (mut low, mut high) = (0u128, 0u64);
+        for (a, b) in terms {
+            let gap = top - (a.exponent + b.exponent);
+            if gap < 128 {
+                let (sum, carry) =
+                    low.overflowing_add(Self::high_product(a.mantissa, b.mantissa) >> (gap as u32));
+                (low, high) = (sum, high + u64::from(carry));
+            }
+        }
+        match 64 - high.leading_zeros() {
+            0 => Self::new(low, top - 126),
+            extra => {
+                Self::new(u128::from(high) << (128 - extra) | low >> extra, top - 126 + i128::from(extra))
+            }
+        }
+    }
+}
+
+impl From<u64> for Long {
+    fn from(integer: u64) -> Self {
+        Self::new(integer.into(), 0)
+    }
+}
+
+impl Add for Long {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        let (large, small) = if self.exponent >= other.exponent { (self, other) } else { (other, self) };
+        match large.mantissa.overflowing_add(small.aligned_to(large.exponent)) {
+            (sum, false) => Self { mantissa: sum, ..large },
+            (sum, true) => Self { mantissa: sum >> 1 | 1 << 127, exponent: large.exponent + 1 },
+        }
+    }
+}
+
+impl AddAssign for Long {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Long {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.fold(Self::ZERO, Add::add)
+    }
+}
+
+impl Mul for Long {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self::new(Self::high_product(self.mantissa, other.mantissa), self.exponent + other.exponent - 126)
+    }
+}
+
+impl Div for Long {
+    type Output = Self;
+
+    /// The divisor must not be zero.
+    fn div(self, other: Self) -> Self {
+        if self.is_zero() {
+            return self;
+        }
+        Self::quotient(&self.mantissa.into(), &other.mantissa.into()).scaled(self.exponent - other.exponent)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use dashu_base::Abs;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn exact(value: Long) -> Ratio {
+        let (integer, shift) = value.parts();
+        let (up, down) = (shift.max(0) as usize, (-shift).max(0) as usize);
+        Ratio::from_parts((UBig::from(integer) << up).into(), UBig::ONE << down)
+    }
+
+    fn within(got: Long, want: Ratio, scale: Ratio, roundings: u32) -> bool {
+        (exact(got) - want).abs() * Ratio::from(UBig::ONE << 124) <= scale * Ratio::from(roundings)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn operations_keep_their_bound(a: u128, b in 1..u128::MAX, s in -200..200i128, t in -200..200i128) {
+            let (x, y) = (Long::new(a, s), Long::new(b, t));
+            let (p, q) = (exact(x), exact(y));
+            prop_assert!(within(x + y, &p + &q, &p + &q, 1));
+            prop_assert!(within(x * y, &p * &q, &p * &q, 1));
+            prop_assert!(within(x / y, &p / &q, &p / &q, 1));
+            prop_assert!(within(x.distance(y), (&p - &q).abs(), p.clone().max(q.clone()), 1));
+            let dot = &p * &p + &p * &q + &q * &q;
+            let terms = [(&x, &x), (&x, &y), (&y, &y), (&Long::ZERO, &y)];
+            prop_assert!(within(Long::dot(terms.into_iter()), dot.clone(), dot, 6));
+            prop_assert_eq!(x.to_f64(), p.to_f64().value());
+        }
+    }
+}

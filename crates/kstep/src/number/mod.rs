@@ -1,0 +1,32 @@
+//! Numbers: those that users give, those that they get back, and the arithmetic between.
+
+mod decimal;
+mod exact;
+mod integer;
+mod long;
+mod real;
+mod value;
+
+pub use exact::Number;
+pub(crate) use exact::{Ratio, Repr, power_of_ten};
+pub use integer::parse_integer;
+pub(crate) use long::Long;
+pub use real::Real;
+pub(crate) use value::Scalar;
+pub use value::{Value, ValueKind};
+
+/// The relative error of one rounded `f64` operation.
+pub(crate) const ROUNDING: f64 = f64::EPSILON / 2.0;
+
+/// A bound on the relative error of a product of factors whose relative errors sum to `sum`.
+pub(crate) fn compound(sum: f64) -> f64 {
+    if sum < 0.5 { sum / (1.0 - sum) } else { f64::INFINITY }
+}
+
+/// The greatest common divisor.
+pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}

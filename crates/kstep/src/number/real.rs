@@ -1,0 +1,280 @@
+//! Floating answers, with their error.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::{Long, Number, Ratio, decimal};
+
+/// A floating-point number that never underflows or overflows, and knows its relative error.
+///
+/// Arithmetic carries the error along. It prints only the digits that the error supports, at most 15.
+///
+/// ```
+/// use kstep::Real;
+/// let tiny = Real::from_f64(1e-300).unwrap();
+/// assert_eq!((tiny * tiny).to_string(), "1e-600");
+/// assert_eq!((tiny * tiny).to_f64(), 0.0);
+/// assert_eq!((tiny * tiny).log10().round(), -600.0);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Real {
+    magnitude: Long,
+    error: f64,
+    sign: Sign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sign {
+    Plus,
+    Minus,
+    /// Terms cancelled: the value stands as zero, and the truth is within `magnitude` of it.
+    Unknown,
+}
+
+/// Covers the rounding of the error's own arithmetic.
+const MARGIN: f64 = 1.0 + 1e-14;
+
+impl Real {
+    pub(crate) const ZERO: Self = Self { magnitude: Long::ZERO, error: 0.0, sign: Sign::Plus };
+
+    pub(crate) fn new(magnitude: Long, error: f64) -> Self {
+        if magnitude.is_zero() { Self::ZERO } else { Self { magnitude, error, sign: Sign::Plus } }
+    }
+
+    /// A value of which only an upper bound on its size is known.
+    pub(crate) fn at_most(magnitude: Long) -> Self {
+        if magnitude.is_zero() { Self::ZERO } else { Self { magnitude, error: 0.0, sign: Sign::Unknown } }
+    }
+
+    pub(crate) fn from_ratio(ratio: &Ratio) -> Self {
+        Self::new(Long::from_ratio(ratio), Long::ROUNDING).negated_if(*ratio < Ratio::ZERO)
+    }
+
+    /// Exactly this double, or `None` if it is infinite or not a number.
+    pub fn from_f64(value: f64) -> Option<Self> {
+        value.is_finite().then(|| Self::new(Long::from_f64(value), 0.0).negated_if(value < 0.0))
+    }
+
+    /// Rebuilds a value from what [`Real::to_parts`] gave; `None` if the parts are not valid.
+    pub fn from_parts(sign: i8, mantissa: u128, exponent: i128, relative_error: f64) -> Option<Self> {
+        let magnitude = (exponent.unsigned_abs() < 1 << 120).then(|| Long::new(mantissa, exponent))?;
+        (relative_error >= 0.0).then(|| match sign {
+            0 => Self::at_most(magnitude),
+            _ => Self::new(magnitude, relative_error).negated_if(sign < 0),
+        })
+    }
+
+    /// The sign, mantissa, exponent and relative error: the value is `sign * mantissa * 2^exponent`.
+    /// Where the sign is 0, `mantissa * 2^exponent` bounds the absolute error.
+    pub fn to_parts(self) -> (i8, u128, i128, f64) {
+        let (mantissa, exponent) = self.magnitude.parts();
+        (self.signum(), mantissa, exponent, self.error)
+    }
+
+    fn signum(self) -> i8 {
+        match self.sign {
+            Sign::Minus => -1,
+            Sign::Plus if !self.magnitude.is_zero() => 1,
+            _ => 0,
+        }
+    }
+
+    fn negated_if(self, negative: bool) -> Self {
+        if negative { -self } else { self }
+    }
+
+    pub(crate) fn magnitude(self) -> Long {
+        if self.sign == Sign::Unknown { Long::ZERO } else { self.magnitude }
+    }
+
+    pub(crate) fn absolute_error(self) -> Long {
+        match self.sign {
+            Sign::Unknown => self.magnitude,
+            _ => self.magnitude * Long::from_f64(self.error.min(f64::MAX)),
+        }
+    }
+
+    /// Whether the value is known to be exactly zero.
+    pub(crate) fn is_zero(self) -> bool {
+        self.magnitude.is_zero()
+    }
+
+    /// The nearest double: zero or infinite beyond a double's range.
+    pub fn to_f64(self) -> f64 {
+        self.magnitude().to_f64().copysign(self.signum().into())
+    }
+
+    /// The decimal logarithm of the absolute value; minus infinity for zero.
+    pub fn log10(self) -> f64 {
+        match self.to_f64().abs() {
+            size if size.is_normal() => size.log10(),
+            _ => self.magnitude().log2() * std::f64::consts::LOG10_2,
+        }
+    }
+
+    /// A bound on the distance to the true value, relative to this one.
+    pub fn relative_error(self) -> f64 {
+        if self.sign == Sign::Unknown { f64::INFINITY } else { self.error }
+    }
+
+    /// The relative error of the digits that are printed.
+    pub(crate) fn printed_error(self) -> f64 {
+        if self.magnitude().is_zero() {
+            return self.relative_error();
+        }
+        super::compound(self.error + decimal::round(self.magnitude, self.error).moved)
+    }
+
+    /// The square root of the absolute value.
+    pub(crate) fn sqrt(self) -> Self {
+        if self.is_zero() {
+            return self;
+        }
+        let half = self.magnitude.exponent() / 2;
+        let guess = Long::from_f64(self.magnitude.scaled(-2 * half).to_f64().sqrt()).scaled(half);
+        let newton = |root: Long| (root + self.magnitude / root).scaled(-1);
+        let magnitude = newton(newton(guess));
+        match self.sign {
+            Sign::Unknown => Self::at_most(magnitude),
+            _ => Self::new(magnitude, self.error + 4.0 * Long::ROUNDING),
+        }
+    }
+
+    fn product(self, other: Self, magnitude: Long, other_error: f64) -> Self {
+        let error = (self.error + other_error + self.error * other_error + Long::ROUNDING) * MARGIN;
+        let error = if error.is_nan() { f64::INFINITY } else { error };
+        if self.sign == Sign::Unknown || other.sign == Sign::Unknown {
+            return Self::at_most(magnitude * Long::from_f64((MARGIN + error).min(f64::MAX)));
+        }
+        Self::new(magnitude, error).negated_if(self.sign != other.sign)
+    }
+}
+
+impl From<&Number> for Real {
+    fn from(number: &Number) -> Self {
+        Self::from_ratio(&number.ratio())
+    }
+}
+
+impl Neg for Real {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        match self.signum() {
+            0 => self,
+            1 => Self { sign: Sign::Minus, ..self },
+            _ => Self { sign: Sign::Plus, ..self },
+        }
+    }
+}
+
+impl Add for Real {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        if self.is_zero() || other.is_zero() {
+            return if self.is_zero() { other } else { self };
+        }
+        let (a, b) = (self.magnitude(), other.magnitude());
+        let magnitude = if self.sign == other.sign { a + b } else { a.distance(b) };
+        let doubt = self.absolute_error() + other.absolute_error() + (a + b).scaled(-124);
+        match doubt.over(magnitude) * MARGIN {
+            error if error > 1e30 => Self::at_most((doubt + magnitude) * Long::from_f64(MARGIN)),
+            error => Self { magnitude, error, sign: if a > b { self.sign } else { other.sign } },
+        }
+    }
+}
+
+impl Sub for Real {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+impl Mul for Real {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        self.product(other, self.magnitude * other.magnitude, other.error)
+    }
+}
+
+impl Div for Real {
+    type Output = Self;
+
+    /// A divisor that may be zero gives an infinite error.
+    fn div(self, other: Self) -> Self {
+        if other.magnitude().is_zero() {
+            return Self::new(Long::ONE, f64::INFINITY);
+        }
+        let error = if other.error < 1.0 { other.error / (1.0 - other.error) } else { f64::INFINITY };
+        self.product(other, self.magnitude / other.magnitude, error)
+    }
+}
+
+impl PartialEq for Real {
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other) == Some(Ordering::Equal)
+    }
+}
+
+/// Compares the values, without regard to their errors.
+impl PartialOrd for Real {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        let by_size = self.magnitude().cmp(&other.magnitude());
+        Some(self.signum().cmp(&other.signum()).then(if self.signum() < 0 {
+            by_size.reverse()
+        } else {
+            by_size
+        }))
+    }
+}
+
+impl fmt::Display for Real {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.magnitude().is_zero() {
+            return f.pad("0");
+        }
+        let rounded = decimal::round(self.magnitude, self.error);
+        let digits = rounded.digits.to_string();
+        let leading = rounded.last + digits.len() as i128 - 1;
+        f.pad(&decimal::spell(self.sign == Sign::Minus, &digits, leading, -4..15))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn real(value: f64, error: f64) -> Real {
+        Real::new(Long::from_f64(value), error)
+    }
+
+    #[test]
+    fn only_supported_digits_are_printed() {
+        assert_eq!(real(0.0625, 2e-15).to_string(), "0.0625");
+        assert_eq!(real(1.0 / 3.0, 1e-6).to_string(), "0.333333");
+        assert_eq!(real(0.999999999999, 1e-10).to_string(), "1");
+        assert_eq!(real(1e18, 1e-12).to_string(), "1e18");
+        assert_eq!(real(1234.5, 0.0).to_string(), "1234.5");
+        assert_eq!(real(1.5e-7, 0.0).to_string(), "1.5e-7");
+    }
+
+    #[test]
+    fn exponents_past_64_bits_print() {
+        let thousandth = Long::ONE / Long::from(1_000_000_000_000);
+        assert_eq!(Real::new(thousandth.pow(10u128.pow(18)), 1e-12).to_string(), "1e-12000000000000000000");
+    }
+
+    #[test]
+    fn cancellation_shows_in_the_error() {
+        let near = real(1.0, 1e-12) - real(0.999999, 1e-12);
+        assert!((1.9e-6..2.1e-6).contains(&near.relative_error()));
+        let gone = real(1.0, 1e-12) - real(1.0, 1e-12);
+        assert_eq!((gone.to_string().as_str(), gone.relative_error()), ("0", f64::INFINITY));
+        assert!((gone + real(1.0, 0.0)).relative_error() >= 2e-12);
+    }
+}

@@ -1,0 +1,116 @@
+//! One result, in whichever number system was asked for.
+
+use std::fmt;
+
+use dashu_base::UnsignedAbs;
+
+use super::{Number, Ratio, Real};
+
+/// The number system of a [`Value`].
+///
+/// ```
+/// use kstep::{Board, Query, Question, ValueKind};
+/// let answer = Board::square(8).ask(&Query::new(Question::Count).start([0, 0]).steps(2))?;
+/// assert_eq!(answer.value().unwrap().kind(), ValueKind::Integer);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// Floating point, with an error.
+    Real,
+    /// An exact count, a number of steps or a residue.
+    Integer,
+    /// An exact fraction, which may be whole.
+    Fraction,
+    /// Plus or minus infinity.
+    Infinite,
+}
+
+/// One result. It prints as the command line prints it.
+///
+/// ```
+/// use kstep::{Board, Numbers, Query, Question};
+/// let query = Query::new(Question::Survive).start([0, 0]).steps(2).numbers(Numbers::Exact);
+/// let answer = Board::square(3).ask(&query)?;
+/// let value = answer.value().unwrap();
+/// assert_eq!((value.to_string().as_str(), value.to_f64()), ("1/16", 0.0625));
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value(pub(crate) Scalar);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Scalar {
+    Real(Real),
+    Fraction(Box<Ratio>),
+    Integer(dashu_int::IBig),
+    Residue { value: u64, modulus: u64 },
+    Infinite { negative: bool },
+}
+
+impl Value {
+    /// The number system.
+    pub fn kind(&self) -> ValueKind {
+        match self.0 {
+            Scalar::Real(_) => ValueKind::Real,
+            Scalar::Fraction(_) => ValueKind::Fraction,
+            Scalar::Integer(_) | Scalar::Residue { .. } => ValueKind::Integer,
+            Scalar::Infinite { .. } => ValueKind::Infinite,
+        }
+    }
+
+    /// The value in floating point of unlimited range, unless it is infinite.
+    pub fn to_real(&self) -> Option<Real> {
+        match &self.0 {
+            Scalar::Real(real) => Some(*real),
+            exact => exact.ratio().map(|ratio| Real::from_ratio(&ratio)),
+        }
+    }
+
+    /// The nearest double: zero or infinite beyond a double's range.
+    pub fn to_f64(&self) -> f64 {
+        match self.0 {
+            Scalar::Infinite { negative: true } => f64::NEG_INFINITY,
+            _ => self.to_real().map_or(f64::INFINITY, Real::to_f64),
+        }
+    }
+
+    /// The exact number, if this is an integer or a fraction.
+    pub fn to_number(&self) -> Option<Number> {
+        self.0.ratio().map(Number::from_ratio)
+    }
+
+    /// An integer or a fraction, for other libraries of big numbers: whether it is negative, then
+    /// the magnitudes of its numerator and denominator as little-endian bytes.
+    pub fn to_le_bytes(&self) -> Option<(bool, Vec<u8>, Vec<u8>)> {
+        let ratio = self.0.ratio()?;
+        let (top, bottom) =
+            (ratio.numerator().unsigned_abs().to_le_bytes(), ratio.denominator().to_le_bytes());
+        Some((ratio < Ratio::ZERO, top.into(), bottom.into()))
+    }
+}
+
+impl Scalar {
+    /// The exact value; a residue stands for itself.
+    pub(crate) fn ratio(&self) -> Option<Ratio> {
+        match self {
+            Self::Fraction(ratio) => Some(Ratio::clone(ratio)),
+            Self::Integer(integer) => Some(integer.clone().into()),
+            Self::Residue { value, .. } => Some((*value).into()),
+            Self::Real(_) | Self::Infinite { .. } => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Scalar::Real(real) => real.fmt(f),
+            Scalar::Fraction(ratio) => f.pad(&ratio.to_string()),
+            Scalar::Integer(integer) => integer.fmt(f),
+            Scalar::Residue { value, .. } => value.fmt(f),
+            Scalar::Infinite { negative } => f.pad(if *negative { "-inf" } else { "inf" }),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The choices that a question can make.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::words::{keywords, quoted};
+use crate::{Error, Number, Result};
+
+keywords! {
+    /// What is asked.
+    ///
+    /// ```
+    /// assert_eq!("survive".parse(), Ok(kstep::Question::Survive));
+    /// ```
+    Question {
+        /// The chance of not being lost at any step up to the last.
+        Survive = "survive",
+        /// The chance of standing in the target at the last step; with no target, the whole distribution.
+        At = "at",
+        /// The number of walks that are never lost, and end in the target if there is one.
+        Count = "count",
+        /// The chance of entering the target before being lost: within the steps, or ever.
+        Reach = "reach",
+        /// How walks have ended: within the steps, or in the end.
+        Fate = "fate",
+        /// The number of steps up to and including the one that loses the walker.
+        Lifetime = "lifetime",
+        /// The expected total reward: over the steps, or for ever.
+        Reward = "reward",
+        /// The long-run share of time in each state.
+        Longrun = "longrun",
+        /// The minimal linear recurrence and the generating function of the counts.
+        Recurrence = "recurrence",
+        /// The coarsest classes of interchangeable states, and the chain between them.
+        Lump = "lump",
+    }
+}
+
+keywords! {
+    /// How to compute a power of the transition operator.
+    ///
+    /// ```
+    /// assert_eq!("square".parse(), Ok(kstep::Method::Square));
+    /// ```
+    #[derive(Default)]
+    Method {
+        /// The cheapest method that meets the tolerance.
+        #[default]
+        Auto = "auto",
+        /// Take the steps one by one.
+        Sweep = "sweep",
+        /// Square the matrix repeatedly.
+        Square = "square",
+        /// Find a linear recurrence from the first terms, and jump ahead with it.
+        Recurrence = "recurrence",
+        /// Lanczos iteration, for reversible models.
+        Krylov = "krylov",
+    }
+}
+
+keywords! {
+    /// Which steps of a walk of K steps earn a reward.
+    ///
+    /// ```
+    /// assert_eq!("half".parse(), Ok(kstep::Timing::Half));
+    /// ```
+    #[derive(Default)]
+    Timing {
+        /// Steps 0 to K-1.
+        #[default]
+        Start = "start",
+        /// Steps 1 to K.
+        End = "end",
+        /// The mean of the other two answers: the half-cycle correction.
+        Half = "half",
+    }
+}
+
+/// The number system of the answer.
+///
+/// ```
+/// use kstep::{Board, Numbers, Query, Question};
+/// let query = Query::new(Question::Count).start([0, 0]).steps(1000).numbers(Numbers::Mod(1000));
+/// assert!(Board::square(8).ask(&query)?.value().unwrap().to_f64() < 1000.0);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Numbers {
+    /// Exact counts, and everything else in floating point.
+    #[default]
+    Auto,
+    /// Floating point, for counts too.
+    Float,
+    /// Fractions in lowest terms.
+    Exact,
+    /// Residues, for any modulus from 2 to 2^63.
+    Mod(u64),
+}
+
+/// A statistic of the lifetime.
+///
+/// ```
+/// use kstep::Statistic;
+/// assert_eq!("q0.95".parse(), Ok(Statistic::Quantile("0.95".parse()?)));
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Statistic {
+    /// The mean.
+    Mean,
+    /// The standard deviation.
+    Sd,
+    /// The variance.
+    Variance,
+    /// The quantile 1/2.
+    Median,
+    /// The least k by which the walker is lost with at least this probability.
+    Quantile(Number),
+}
+
+impl FromStr for Statistic {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "mean" => Ok(Self::Mean),
+            "sd" => Ok(Self::Sd),
+            "variance" => Ok(Self::Variance),
+            "median" => Ok(Self::Median),
+            other => match other.strip_prefix('q').map(str::parse) {
+                Some(Ok(level)) => Ok(Self::Quantile(level)),
+                _ => Err(Error::input(format!(
+                    "{} is not a statistic; choose from mean, sd, variance, median, or a quantile such as q0.95",
+                    quoted(text)
+                ))),
+            },
+        }
+    }
+}
+
+impl fmt::Display for Statistic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mean => f.pad("mean"),
+            Self::Sd => f.pad("sd"),
+            Self::Variance => f.pad("variance"),
+            Self::Median => f.pad("median"),
+            Self::Quantile(level) => f.pad(&format!("q{level}")),
+        }
+    }
+}

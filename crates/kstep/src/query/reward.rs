@@ -1,0 +1,60 @@
+//! Rewards as a question gives them.
+
+use crate::{Number, Set};
+
+/// What the walker earns: in states, on transitions, or both, in one kind or several.
+///
+/// Text is either amounts, as in `a=36;b=-4`, or the name of a reward that came with the model.
+/// Amounts for one state or transition add up. Amounts given for a step are all that is in force
+/// from that step until the next one given; the first is step 0.
+///
+/// ```
+/// use kstep::{Number, Reward, Set};
+/// let short = Reward::from("paying=36;lapsed=-4");
+/// let mut table = Reward::with_kinds(["cost", "calls"]);
+/// table.add_state(0, Set::name("lapsed"), [Number::from(4), Number::ZERO]);
+/// table.add_transition(0, Set::name("lapsed"), Set::name("paying"), [Number::ZERO, Number::ONE]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reward {
+    pub(crate) text: Option<String>,
+    pub(crate) kinds: Vec<String>,
+    pub(crate) lines: Vec<RewardLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RewardLine {
+    pub step: u64,
+    pub from: Set,
+    pub to: Option<Set>,
+    pub amounts: Vec<Number>,
+}
+
+impl Reward {
+    /// An empty table with these kinds of reward. The answer has a row for each, if there are several.
+    pub fn with_kinds<S: Into<String>>(kinds: impl IntoIterator<Item = S>) -> Self {
+        Self { text: None, kinds: kinds.into_iter().map(Into::into).collect(), lines: Vec::new() }
+    }
+
+    /// Pays one amount of each kind for standing in a state of the set, from `step` on.
+    pub fn add_state(&mut self, step: u64, state: Set, amounts: impl IntoIterator<Item = Number>) {
+        self.lines.push(RewardLine { step, from: state, to: None, amounts: amounts.into_iter().collect() });
+    }
+
+    /// Pays one amount of each kind for a move from one set to the other, from `step` on.
+    pub fn add_transition(
+        &mut self,
+        step: u64,
+        from: Set,
+        to: Set,
+        amounts: impl IntoIterator<Item = Number>,
+    ) {
+        self.lines.push(RewardLine { step, from, to: Some(to), amounts: amounts.into_iter().collect() });
+    }
+}
+
+impl From<&str> for Reward {
+    fn from(text: &str) -> Self {
+        Self { text: Some(text.into()), ..Self::with_kinds(["reward"]) }
+    }
+}

@@ -1,0 +1,128 @@
+//! Sets of states, as the user names them.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::{Number, Result};
+
+/// A set of states: a start, a target, or the states that lose or block the walker.
+///
+/// Text is items joined by `;`. An item is a state's name, a label, `all`, `none`, a cell such as
+/// `2,3`, or a box such as `0..4,7`. In a start, items may carry weights: `a=0.3;b=0.7`. A set is
+/// matched against the model when the question is asked, and the model's own names win over keywords.
+///
+/// ```
+/// use kstep::Set;
+/// let corners = Set::from([0, 0]).union(Set::cells([7..=7, 0..=7]));
+/// assert_eq!(corners.to_string(), "0,0;7,0..7");
+/// let start = Set::from("paying=0.75;trial=0.25");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Set(pub(crate) Vec<(Item, Option<Number>)>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Item {
+    /// Not yet split, since a name of the model's may hold `;` or `=`.
+    Text(String),
+    Name(String),
+    Cells(Vec<RangeInclusive<i64>>),
+    All,
+}
+
+impl Set {
+    /// Every state; on a board, every cell that is not blocked.
+    pub fn all() -> Self {
+        Self(vec![(Item::All, None)])
+    }
+
+    /// No state.
+    pub fn none() -> Self {
+        Self(Vec::new())
+    }
+
+    /// The state or label with exactly this name, whatever characters it holds.
+    pub fn name(name: impl Into<String>) -> Self {
+        Self(vec![(Item::Name(name.into()), None)])
+    }
+
+    /// A box of cells, with one range for each axis.
+    pub fn cells(ranges: impl IntoIterator<Item = RangeInclusive<i64>>) -> Self {
+        Self(vec![(Item::Cells(ranges.into_iter().collect()), None)])
+    }
+
+    /// The states of both sets.
+    #[must_use]
+    pub fn union(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    /// Gives every item this weight in a start. An item splits its weight equally among its states.
+    #[must_use]
+    pub fn weighted(mut self, weight: Number) -> Self {
+        self.0.iter_mut().for_each(|item| item.1 = Some(weight.clone()));
+        self
+    }
+
+    /// The items and their weights, with text split up. `is_name` knows the model's own names.
+    pub(crate) fn items(&self, is_name: impl Fn(&str) -> bool) -> Result<Vec<(Item, Option<Number>)>> {
+        let mut items = Vec::with_capacity(self.0.len());
+        for (item, weight) in &self.0 {
+            let Item::Text(text) = item else {
+                items.push((item.clone(), weight.clone()));
+                continue;
+            };
+            let pieces = if is_name(text.trim()) { vec![text.as_str()] } else { text.split(';').collect() };
+            for piece in pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()) {
+                let (name, weight) = match piece.rsplit_once('=') {
+                    Some((name, weight)) if !is_name(piece) => (name.trim(), Some(weight.parse()?)),
+                    _ => (piece, weight.clone()),
+                };
+                match name {
+                    _ if is_name(name) => items.push((Item::Name(name.into()), weight)),
+                    "all" => items.push((Item::All, weight)),
+                    "none" => {}
+                    _ => items.push((Item::Text(name.into()), weight)),
+                }
+            }
+        }
+        Ok(items)
+    }
+}
+
+impl From<&str> for Set {
+    fn from(text: &str) -> Self {
+        Self(vec![(Item::Text(text.into()), None)])
+    }
+}
+
+impl<const N: usize> From<[i64; N]> for Set {
+    fn from(cell: [i64; N]) -> Self {
+        Self::cells(cell.map(|at| at..=at))
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spell = |range: &RangeInclusive<i64>| match (range.start(), range.end()) {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first}..{last}"),
+        };
+        match self {
+            Self::Text(text) | Self::Name(text) => f.write_str(text),
+            Self::Cells(ranges) => f.write_str(&ranges.iter().map(spell).collect::<Vec<_>>().join(",")),
+            Self::All => f.write_str("all"),
+        }
+    }
+}
+
+impl fmt::Display for Set {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spell = |(item, weight): &(Item, Option<Number>)| match weight {
+            Some(weight) => format!("{item}={weight}"),
+            None => item.to_string(),
+        };
+        let items: Vec<String> = self.0.iter().map(spell).collect();
+        f.pad(&if items.is_empty() { "none".into() } else { items.join(";") })
+    }
+}

@@ -1,0 +1,109 @@
+//! The step counts that a question asks about.
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::words::quoted;
+use crate::{Error, Result, parse_integer};
+
+const MOST_STEPS: u64 = 1_000_000_000_000_000_000;
+
+/// One number of steps, or several, each up to 10^18.
+///
+/// A range or a list gives a table, even if it has one member. Rows come in ascending order.
+///
+/// ```
+/// use kstep::Steps;
+/// assert_eq!("1e3".parse::<Steps>()?, Steps::from(1000));
+/// assert_eq!("0..100:5".parse::<Steps>()?, Steps::range(0..=100, 5));
+/// assert_eq!("1,5,10".parse::<Steps>()?, Steps::list([1, 5, 10]));
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Steps {
+    /// Ranges with their strides. They are not listed until the table is known to fit in memory.
+    runs: Vec<(RangeInclusive<u64>, u64)>,
+    several: bool,
+}
+
+impl Steps {
+    /// Every `stride`-th step of a range.
+    pub fn range(range: RangeInclusive<u64>, stride: u64) -> Self {
+        Self { runs: vec![(range, stride)], several: true }
+    }
+
+    /// The listed steps.
+    pub fn list(steps: impl IntoIterator<Item = u64>) -> Self {
+        Self { runs: steps.into_iter().map(|step| (step..=step, 1)).collect(), several: true }
+    }
+
+    /// The number of steps, unless this is a range or a list.
+    pub fn single(&self) -> Option<u64> {
+        self.runs.first().filter(|_| !self.several).map(|(range, _)| *range.start())
+    }
+
+    /// How many steps there are, repeats included; an error if they are not valid.
+    pub(crate) fn count(&self) -> Result<f64> {
+        if self.runs.is_empty() {
+            return Err(Error::input("the list is empty; give at least one step"));
+        }
+        self.runs.iter().try_fold(0.0, |count, (range, stride)| {
+            let (first, last) = (range.start(), range.end());
+            if first > last {
+                Err(Error::input(format!("the range {first}..{last} is empty; put the smaller end first")))
+            } else if *last > MOST_STEPS {
+                Err(Error::input(format!("{last} is more than 10^18, the most steps there can be")))
+            } else if *stride == 0 {
+                Err(Error::input("the stride is 0; it must be at least 1"))
+            } else {
+                Ok(count + ((last - first) / stride + 1) as f64)
+            }
+        })
+    }
+
+    /// The distinct steps in ascending order. [`Steps::count`] must have passed.
+    pub(crate) fn sorted(&self) -> Vec<u128> {
+        let each = |(range, stride): &(RangeInclusive<u64>, u64)| {
+            let (first, stride) = (u128::from(*range.start()), u128::from(*stride));
+            (0..=(u128::from(*range.end()) - first) / stride).map(move |index| first + index * stride)
+        };
+        let mut steps: Vec<u128> = self.runs.iter().flat_map(each).collect();
+        steps.sort_unstable();
+        steps.dedup();
+        steps
+    }
+}
+
+impl From<u64> for Steps {
+    fn from(steps: u64) -> Self {
+        Self { runs: vec![(steps..=steps, 1)], several: false }
+    }
+}
+
+impl From<RangeInclusive<u64>> for Steps {
+    fn from(range: RangeInclusive<u64>) -> Self {
+        Self::range(range, 1)
+    }
+}
+
+impl FromStr for Steps {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |text: &str| {
+            u64::try_from(parse_integer(text)?)
+                .map_err(|_| Error::input(format!("{} is not between 0 and 10^18", quoted(text))))
+        };
+        let run = |item: &str| match item.split_once("..") {
+            None => number(item).map(|step| (step..=step, 1)),
+            Some((first, rest)) => {
+                let (last, stride) = rest.split_once(':').unwrap_or((rest, "1"));
+                Ok((number(first)?..=number(last)?, number(stride)?))
+            }
+        };
+        let runs = text.split(',').map(run).collect::<Result<_>>()?;
+        let steps = Self { runs, several: text.contains(',') || text.contains("..") };
+        steps.count()?;
+        Ok(steps)
+    }
+}
