@@ -1,0 +1,21 @@
+//! Files for [`kstep`]: chains, maps, rasters and event logs in, answers out.
+//!
+//! A format is told by its content, never by its name. Any input may be packed with gzip or xz,
+//! and a path of `-` is standard input. Errors name the file, the line and what to try.
+//!
+//! ```no_run
+//! use kstep_io::{ReadOptions, read_chain};
+//!
+//! let chain = read_chain("model.drn.gz".as_ref(), &ReadOptions::new())?;
+//! println!("{} states", chain.states().len());
+//! # Ok::<(), kstep::Error>(())
+//! ```
+
+mod chain;
+mod options;
+mod sniff;
+mod source;
+mod table;
+
+pub use chain::read_chain;
+pub use options::{Layout, ReadOptions};

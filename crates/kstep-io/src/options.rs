@@ -1,0 +1,97 @@
+//! How to read a file.
+
+use std::str::FromStr;
+
+use kstep::{Error, Result, Rows};
+
+/// Settings for the readers. The defaults decide everything from the file's content.
+///
+/// ```
+/// use kstep_io::{Layout, ReadOptions};
+/// let options = ReadOptions::new().layout(Layout::Matrix).transpose(true).rows(kstep::Rows::Scale);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    pub(crate) layout: Option<Layout>,
+    pub(crate) transpose: bool,
+    pub(crate) rows: Option<Rows>,
+    pub(crate) sheet: Option<String>,
+    pub(crate) max_memory: Option<u64>,
+}
+
+impl ReadOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says how a table is laid out, where its content leaves that open.
+    #[must_use]
+    pub fn layout(self, layout: Layout) -> Self {
+        Self { layout: Some(layout), ..self }
+    }
+
+    /// Swaps the states left and the states entered.
+    #[must_use]
+    pub fn transpose(self, transpose: bool) -> Self {
+        Self { transpose, ..self }
+    }
+
+    /// Sets the rule for rows that do not sum to 1.
+    #[must_use]
+    pub fn rows(self, rows: Rows) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    /// Picks a sheet of a workbook.
+    #[must_use]
+    pub fn sheet(self, sheet: &str) -> Self {
+        Self { sheet: Some(sheet.into()), ..self }
+    }
+
+    /// The most bytes that reading may take; by default, three quarters of what the process may use.
+    #[must_use]
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Self { max_memory: Some(bytes), ..self }
+    }
+
+    /// Refuses `what` if it needs more than the memory limit.
+    pub(crate) fn reserve(&self, bytes: f64, what: &str) -> Result<()> {
+        let fits = match self.max_memory {
+            Some(limit) => bytes <= limit as f64,
+            None => Vec::<u8>::new().try_reserve((bytes / 0.75) as usize).is_ok(),
+        };
+        if fits {
+            return Ok(());
+        }
+        Err(Error::limit(format!(
+            "{what} needs more memory than --max-memory; raise the limit, or use a smaller file"
+        )))
+    }
+}
+
+/// The shape of a table that holds a chain.
+///
+/// ```
+/// assert_eq!("edges".parse(), Ok(kstep_io::Layout::Edges));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// A row for each state left and a column for each state entered.
+    Matrix,
+    /// A line for each transition.
+    Edges,
+}
+
+impl FromStr for Layout {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "matrix" => Ok(Self::Matrix),
+            "edges" => Ok(Self::Edges),
+            _ => Err(Error::input(format!("{text:?} is not a layout; use matrix or edges"))),
+        }
+    }
+}
