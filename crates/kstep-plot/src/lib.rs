@@ -1,0 +1,53 @@
+//! Pictures of kstep's answers: curves over steps, heat maps of boards and bars over states.
+//!
+//! [`render`] chooses the kind of picture, its scales and its titles. It needs no system font, and
+//! draws values far outside the range of `f64`.
+//!
+//! ```
+//! use kstep::{Board, Query, Question};
+//! use kstep_plot::{Format, render};
+//!
+//! let board = Board::square(8);
+//! let query = Query::new(Question::Survive).each(true).steps(5000);
+//! let png = render(&board.ask(&query)?, &query, Some(&board), Format::Png)?;
+//! assert!(png.starts_with(b"\x89PNG"));
+//! # Ok::<(), kstep::Error>(())
+//! ```
+
+// Imports run one way: compose -> chart -> axis -> draw.
+mod axis;
+mod chart;
+mod compose;
+mod draw;
+mod format;
+
+pub use format::Format;
+
+use kstep::{Answer, Board, Query, Result};
+
+/// Draws the `answer` to a `query`, and returns the bytes of the file.
+///
+/// Give the `board` that was asked, or `None` for a chain. It supplies the outline of a heat map and
+/// its blocked, lost, start and target cells.
+///
+/// # Errors
+///
+/// An input error if the answer is one number, residues, a recurrence or a lumping.
+///
+/// ```
+/// use kstep::{Board, Query, Question};
+/// use kstep_plot::{Format, render};
+///
+/// let board = Board::square(8);
+/// let query = Query::new(Question::Survive).start([0, 0]).steps(0..=20);
+/// let svg = render(&board.ask(&query)?, &query, Some(&board), Format::Svg)?;
+/// assert!(String::from_utf8_lossy(&svg).contains("<title>Probability of survival</title>"));
+/// # Ok::<(), kstep::Error>(())
+/// ```
+pub fn render(answer: &Answer, query: &Query, board: Option<&Board>, format: Format) -> Result<Vec<u8>> {
+    let scene = compose::scene(answer, query, board).map_err(|error| error.within("--plot"))?;
+    Ok(match format {
+        Format::Svg => draw::svg::encode(&scene),
+        Format::Png => draw::png::encode(&scene),
+    })
+}
