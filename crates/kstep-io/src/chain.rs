@@ -4,15 +4,37 @@ use std::path::Path;
 
 use kstep::{Chain, Error, Result};
 
+use crate::model::{drn, matrix_market, prism, storm};
 use crate::sniff::{self, Content};
 use crate::source::Source;
 use crate::{ReadOptions, table};
 
-/// Reads a chain from a file.
+/// Reads a chain: a matrix or edge table, Matrix Market, PRISM or Storm explicit files, or DRN.
+///
+/// The label and reward files beside a PRISM or Storm file are read with it. Row sums are checked
+/// when a question first needs probabilities.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("coin.tra");
+/// std::fs::write(&path, "dtmc\n0 0 0.5\n0 1 0.5\n1 1 1\n").unwrap();
+/// let chain = kstep_io::read_chain(&path, &kstep_io::ReadOptions::new())?;
+/// assert_eq!((chain.states().len(), chain.transitions().count()), (2, 3));
+/// # Ok::<(), kstep::Error>(())
+/// ```
 pub fn read_chain(path: &Path, options: &ReadOptions) -> Result<Chain> {
     let mut source = Source::open(path, options)?;
-    match sniff::content(source.peek(4096)?) {
-        Content::Table => table::read_chain(source, options),
-        other => Err(Error::input(format!("{other:?} is not read yet")).within(source.name())),
-    }
+    // A layout says that the file is a table, however much it looks like something else.
+    let content = if options.layout.is_some() { Content::Other } else { sniff::content(&mut source)? };
+    let refusal = match content {
+        Content::Other => return table::read_chain(source, options),
+        Content::Refused(why) => why,
+        Content::AsciiGrid | Content::Tiff => "this is a raster, not a chain; give it to --resistance",
+        _ if options.sheet.is_some() => "--sheet is for workbooks, and this is a model file; leave it out",
+        Content::MatrixMarket => return matrix_market::read(source, options),
+        Content::Drn => return drn::read(source, options),
+        Content::Prism => return prism::read(source, options),
+        Content::Storm => return storm::read(source, options),
+    };
+    Err(Error::input(refusal).within(source.name()))
 }

@@ -12,10 +12,16 @@
 //! ```
 
 mod chain;
+mod map;
+mod model;
 mod options;
+mod raster;
 mod sniff;
 mod source;
 mod table;
+mod words;
 
 pub use chain::read_chain;
+pub use map::read_map;
 pub use options::{Layout, ReadOptions};
+pub use raster::{GeoRaster, read_raster};

@@ -1,5 +1,7 @@
 //! The bytes of an input, unpacked and within the limits.
 
+mod lines;
+mod tar;
 mod unpack;
 
 use std::fs::File;
@@ -8,10 +10,13 @@ use std::path::{Path, PathBuf};
 
 use kstep::{Error, Result};
 
+pub(crate) use lines::Lines;
+
 use crate::ReadOptions;
 
 /// Small enough to stay in the processor's cache.
 const CHUNK: usize = 128 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A file or standard input, already unpacked.
 pub(crate) struct Source {
@@ -43,7 +48,7 @@ impl Source {
         options: &ReadOptions,
     ) -> Result<Self> {
         Ok(Self {
-            reader: unpack::unpacked(Box::new(reader), options).map_err(|error| unreadable(name, error))?,
+            reader: unpack::unpacked(reader, options).map_err(|error| unreadable(name, error))?,
             buffer: vec![0; CHUNK],
             start: 0,
             end: 0,
@@ -63,6 +68,16 @@ impl Source {
         self.path.as_deref()
     }
 
+    /// The path without its extensions, and the one in lower case that names the format:
+    /// `runs/die` and `tra` for `runs/die.tra.gz`.
+    pub(crate) fn stem_and_extension(&self) -> Option<(PathBuf, String)> {
+        let split = |path: &Path| {
+            (path.with_extension(""), path.extension().unwrap_or_default().to_string_lossy().to_lowercase())
+        };
+        let (stem, extension) = split(self.path()?);
+        Some(if matches!(extension.as_str(), "gz" | "xz") { split(&stem) } else { (stem, extension) })
+    }
+
     /// Turns a failure of [`Read`] or [`BufRead`] on this source into an error of the right kind.
     pub(crate) fn fault(&self, error: io::Error) -> Error {
         unreadable(&self.name, error)
@@ -72,6 +87,14 @@ impl Source {
     pub(crate) fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         while self.end - self.start < wanted && self.read_more().map_err(|error| self.fault(error))? {}
         Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Passes over the mark that some editors put before UTF-8 text.
+    pub(crate) fn skip_byte_order_mark(&mut self) -> Result<()> {
+        if self.peek(BYTE_ORDER_MARK.len())?.starts_with(BYTE_ORDER_MARK) {
+            self.consume(BYTE_ORDER_MARK.len());
+        }
+        Ok(())
     }
 
     /// All the remaining bytes. The caller will need `cost` bytes of memory for each, this copy included.
@@ -102,17 +125,8 @@ impl Source {
             self.buffer.try_reserve_exact(self.end)?;
             self.buffer.resize(2 * self.end, 0);
         }
-        let count = loop {
-            match self.reader.read(&mut self.buffer[self.end..]) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => break result?,
-            }
-        };
+        let count = self.reader.read(&mut self.buffer[self.end..])?;
         self.end += count;
-        if count == 0 {
-            // A terminal would wait for more after its end-of-file key.
-            self.reader = Box::new(io::empty());
-        }
         Ok(count > 0)
     }
 }
@@ -142,11 +156,15 @@ impl BufRead for Source {
 }
 
 fn unreadable(name: &str, error: io::Error) -> Error {
-    let error = error.downcast::<Error>().unwrap_or_else(|error| match error.kind() {
+    failure(error).within(name)
+}
+
+/// The layers under a source pass their own errors up inside an [`io::Error`].
+fn failure(error: io::Error) -> Error {
+    error.downcast::<Error>().unwrap_or_else(|error| match error.kind() {
         io::ErrorKind::NotFound => Error::io("there is no such file; check the name and the folder"),
         io::ErrorKind::IsADirectory => Error::io("this is a folder; name a file in it"),
         io::ErrorKind::OutOfMemory => Error::limit("the file does not fit in memory; use a smaller one"),
         _ => Error::io(format!("cannot be read: {error}")),
-    });
-    error.within(name)
+    })
 }

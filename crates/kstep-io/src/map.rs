@@ -1,0 +1,25 @@
+//! Drawn boards.
+
+use std::path::Path;
+
+use kstep::{Board, Result};
+
+use crate::ReadOptions;
+use crate::source::Source;
+
+/// Reads a drawn board, as [`Board::from_map`] describes it, in any encoding that a table may have.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("maze.txt");
+/// std::fs::write(&path, "S.#\n..X\n").unwrap();
+/// let board = kstep_io::read_map(&path, &kstep_io::ReadOptions::new())?;
+/// assert_eq!(board.bounds(), [Some(0..=1), Some(0..=2)]);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+pub fn read_map(path: &Path, options: &ReadOptions) -> Result<Board> {
+    let mut source = Source::open(path, options)?;
+    let bytes = source.read_all(5.0)?;
+    let text = String::from_utf8_lossy(&bytes);
+    Board::from_map(&text).map_err(|error| error.within(source.name()))
+}

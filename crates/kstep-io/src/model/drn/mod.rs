@@ -1,0 +1,201 @@
+//! DRN, Storm's format for a whole model in one file.
+
+mod header;
+
+use header::Header;
+use kstep::{Chain, Error, Number, Result};
+
+use super::draft::{Draft, RewardId, check_count};
+use super::numbers::Cache;
+use super::{kind, labels};
+use crate::ReadOptions;
+use crate::source::{Lines, Source};
+use crate::words::{Words, leading_integer, quoted, unexpected};
+
+pub(crate) fn read(source: Source, options: &ReadOptions) -> Result<Chain> {
+    let mut draft = Draft::new(source.name(), 0, options);
+    Lines::read(source, |lines| {
+        let header = Header::read(lines, &mut draft)?;
+        let body = Body {
+            draft: &mut draft,
+            header,
+            rewards: None,
+            amounts: Cache::new(),
+            states: 0,
+            last: Line::Transition,
+        };
+        body.read(lines)
+    })?;
+    draft.finish()
+}
+
+/// The kinds of line in the body, which come in this order for each state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Line {
+    State,
+    Action,
+    Transition,
+}
+
+struct Body<'a> {
+    draft: &'a mut Draft,
+    header: Header,
+    /// By position in the brackets. Only the first bracket tells how many there are.
+    rewards: Option<Vec<RewardId>>,
+    amounts: Cache<Number>,
+    /// How many states have begun.
+    states: usize,
+    last: Line,
+}
+
+impl Body<'_> {
+    fn read(mut self, lines: &mut Lines) -> Result<()> {
+        while lines.advance()? {
+            match lines.text() {
+                line @ [b'0'..=b'9', ..] => self.transition(line, lines.number())?,
+                [b's', b't', b'a', b't', b'e', b' ' | b'\t', rest @ ..] => self.state(rest)?,
+                [b'a', b'c', b't', b'i', b'o', b'n', b' ' | b'\t', rest @ ..] => self.action(rest)?,
+                [] | [b'/', b'/', ..] => {}
+                line => return Err(unexpected(line, "'state 0', 'action 0' or 'target : value'")),
+            }
+        }
+        check_count(self.draft.states(), self.states, "states")?;
+        self.require_transitions()?;
+        check_count(self.header.choices.unwrap_or(self.states), self.states, "choices")?;
+        if self.rewards.is_none() {
+            self.declare_rewards(self.header.fewest_rewards())?;
+        }
+        Ok(())
+    }
+
+    /// A state without transitions is not valid, and is how a file that was cut short ends.
+    #[inline]
+    fn require_transitions(&self) -> Result<()> {
+        if self.last == Line::Transition {
+            return Ok(());
+        }
+        let state = self.states - 1;
+        Err(Error::input(format!(
+            "state {state} has no transitions; if it is absorbing, give it an action with '{state} : 1'"
+        )))
+    }
+
+    #[inline]
+    fn state(&mut self, rest: &[u8]) -> Result<()> {
+        self.require_transitions()?;
+        let mut words = Words(rest);
+        let state = self.draft.state(words.integer("the state")?)?;
+        if state != self.states {
+            let due = self.states;
+            return Err(Error::input(format!(
+                "state {state} comes where state {due} is due; list the states in order, from 0"
+            )));
+        }
+        (self.states, self.last) = (state + 1, Line::State);
+        let mut has_rewards = false;
+        loop {
+            let rest = words.0.trim_ascii_start();
+            let label = match rest {
+                [] => return Ok(()),
+                [b'[', ..] if has_rewards => {
+                    return Err(unexpected(rest, "'state 0 [rewards] labels', with one bracket"));
+                }
+                [b'[', ..] => {
+                    (words.0, has_rewards) = (self.bracket(rest)?, true);
+                    continue;
+                }
+                [b'!', b'0'..=b'9' | b'.', ..] => return kind::require_dtmc(b"CTMC"),
+                [b'{', ..] => return kind::require_dtmc(b"POMDP"),
+                [b'"', text @ ..] => {
+                    let label;
+                    (label, words.0) = closed_by(b'"', text)?;
+                    label
+                }
+                _ => words.word("the label")?,
+            };
+            self.draft.label(&labels::name(label)?, Some(state))?;
+        }
+    }
+
+    #[inline]
+    fn action(&mut self, rest: &[u8]) -> Result<()> {
+        const FORM: &str = "'action name [rewards]'";
+        if self.states == 0 {
+            return Err(Error::input("an action comes before any state; put 'state 0' first"));
+        } else if self.last != Line::State {
+            return kind::require_dtmc(b"MDP")
+                .map_err(|error| error.within(format!("state {} has a second action", self.states - 1)));
+        }
+        self.last = Line::Action;
+        let (name, rewards) = rest.split_at(rest.iter().position(|&byte| byte == b'[').unwrap_or(rest.len()));
+        let mut words = Words(name);
+        words.next();
+        words.end(FORM)?;
+        if rewards.is_empty() { Ok(()) } else { Words(self.bracket(rewards)?).end(FORM) }
+    }
+
+    #[inline]
+    fn transition(&mut self, line: &[u8], number: u64) -> Result<()> {
+        let parts = leading_integer(line).map(|(to, rest)| (to, rest.trim_ascii_start()));
+        let Some((to, [b':', value @ ..])) = parts else { return Err(unexpected(line, "'target : value'")) };
+        if self.states == 0 || self.last == Line::State {
+            return Err(Error::input(
+                "a transition comes before its state and action; put 'state' and 'action' lines first",
+            ));
+        }
+        self.last = Line::Transition;
+        let to = self.draft.state(to)?;
+        let entry = self.draft.entry(value.trim_ascii_start(), |word| self.header.value(word))?;
+        self.draft.add(self.states - 1, to, &entry, number)
+    }
+
+    /// Pays the rewards in the bracket that `text` starts with, and gives what follows it.
+    fn bracket<'a>(&mut self, text: &'a [u8]) -> Result<&'a [u8]> {
+        let (inside, rest) = closed_by(b']', &text[1..])?;
+        if inside.contains(&b'[') {
+            return Err(kind::interval("a reward is an interval"));
+        }
+        let count = if inside.trim_ascii().is_empty() {
+            0
+        } else {
+            1 + inside.iter().filter(|&&byte| byte == b',').count()
+        };
+        if self.rewards.is_none() {
+            self.declare_rewards(count.max(self.header.fewest_rewards()))?;
+        }
+        let rewards = self.rewards.as_deref().unwrap_or_default();
+        if count != rewards.len() {
+            return Err(Error::input(format!(
+                "the bracket has {count} of the model's {} rewards; give one for each. Under @reward_models, each name is \
+                 followed by one space, and any further space is a reward without a name",
+                rewards.len()
+            )));
+        }
+        for (&reward, word) in rewards.iter().zip(inside.split(|&byte| byte == b',').map(<[u8]>::trim_ascii))
+        {
+            if word != b"0" {
+                let amount = self.amounts.get(word, || self.header.value(word))?;
+                let pay = if self.last == Line::State { Draft::pay_state } else { Draft::pay_leaving };
+                pay(self.draft, reward, self.states - 1, &amount)?;
+            }
+        }
+        Ok(rest)
+    }
+
+    fn declare_rewards(&mut self, count: usize) -> Result<()> {
+        let names = &self.header.reward_names;
+        let declare = |position: usize| match names.get(position) {
+            Some(name) => self.draft.new_reward(name),
+            None => self.draft.new_reward(&format!("rew{position}")),
+        };
+        self.rewards = Some((0..count).map(declare).collect::<Result<_>>()?);
+        Ok(())
+    }
+}
+
+/// The text before the first `closer`, and the text after it.
+fn closed_by(closer: u8, text: &[u8]) -> Result<(&[u8], &[u8])> {
+    let unclosed = || Error::input(format!("{} is not closed; add {}", quoted(text), char::from(closer)));
+    let length = text.iter().position(|&byte| byte == closer).ok_or_else(unclosed)?;
+    Ok((&text[..length], &text[length + 1..]))
+}

@@ -1,0 +1,117 @@
+//! Rasters that know where they lie.
+
+mod ascii;
+mod blocks;
+mod geotiff;
+mod position;
+mod samples;
+mod write;
+
+use std::io::Write;
+use std::path::Path;
+
+use kstep::{Answer, Board, Error, Raster, Result};
+use position::Position;
+
+use crate::ReadOptions;
+use crate::sniff::{self, Content};
+use crate::source::Source;
+
+/// A [`Raster`] with its position and cell size, so that answers can be written in its place.
+///
+/// One made from a plain raster has its lower left corner at 0,0 and cells of size 1.
+///
+/// ```
+/// use kstep::{Board, Number, Piece, Query, Question, Raster};
+/// let resistance = kstep_io::GeoRaster::from(Raster::new(1, 3, vec![1.0, 1.0, f64::NAN])?);
+/// let board = Board::landscape(resistance.raster().clone(), "0.5".parse::<Number>()?, Number::ZERO).piece(Piece::KING);
+/// let answer = board.ask(&Query::new(Question::Survive).each(true).steps(2))?;
+/// let mut file = Vec::new();
+/// resistance.write_asc(&mut file, &answer, &board)?;
+/// assert!(file.ends_with(b"0.25 0.25 -9999\n"));
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct GeoRaster {
+    raster: Raster,
+    position: Position,
+    notes: Vec<String>,
+}
+
+impl GeoRaster {
+    /// The values. Cells with no data are NaN.
+    pub fn raster(&self) -> &Raster {
+        &self.raster
+    }
+
+    /// What was assumed or ignored while the file was read.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The x and y of the outer lower left corner, then the width and height of a cell.
+    pub fn position(&self) -> [f64; 4] {
+        let Position { x, y, is_centre, width, height } = self.position;
+        let inset = if is_centre { 0.5 } else { 0.0 };
+        [x - inset * width, y - inset * height, width, height]
+    }
+
+    /// Moves the raster to a [`position`](Self::position).
+    ///
+    /// ```
+    /// let field = kstep_io::GeoRaster::from(kstep::Raster::new(1, 1, vec![2.0])?);
+    /// assert_eq!(field.with_position([500.0, 200.0, 30.0, 30.0])?.position()[0], 500.0);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn with_position(self, [x, y, width, height]: [f64; 4]) -> Result<Self> {
+        Ok(Self { position: Position { x, y, is_centre: false, width, height }.checked()?, ..self })
+    }
+
+    /// Writes an answer about `board` as an ESRI ASCII grid that lies where this raster does.
+    ///
+    /// The answer must have one value for each cell: one for each start, a distribution, or a table
+    /// of fates. Blocked cells and starts that were not asked about have no data; cells that a
+    /// distribution leaves out are 0. Nothing is written if the answer does not fit.
+    pub fn write_asc(&self, out: &mut dyn Write, answer: &Answer, board: &Board) -> Result<()> {
+        write::grid(out, answer, board, self.raster.shape(), &self.position)
+    }
+}
+
+impl From<Raster> for GeoRaster {
+    fn from(raster: Raster) -> Self {
+        Self { raster, position: Position::default(), notes: Vec::new() }
+    }
+}
+
+/// Reads an ESRI ASCII grid or a GeoTIFF of one band.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("field.asc");
+/// std::fs::write(&path, "ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 30\n1.5 4\n").unwrap();
+/// let field = kstep_io::read_raster(&path, &kstep_io::ReadOptions::new())?;
+/// assert_eq!(field.raster().values(), [1.5, 4.0]);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+pub fn read_raster(path: &Path, options: &ReadOptions) -> Result<GeoRaster> {
+    let mut source = Source::open(path, options)?;
+    let mut notes = Vec::new();
+    let (raster, position) = match sniff::content(&mut source)? {
+        Content::AsciiGrid => ascii::read(&mut source, options, &mut notes)?,
+        Content::Tiff => {
+            let file = source.read_all(1.0)?;
+            geotiff::read(&file, options, &mut notes).map_err(|error| error.within(source.name()))?
+        }
+        Content::Refused(why) => return Err(Error::input(why).within(source.name())),
+        _ => {
+            let why = "this is not a raster; give a GeoTIFF, or an ESRI ASCII grid, which starts with ncols and nrows";
+            return Err(Error::input(why).within(source.name()));
+        }
+    };
+    notes.extend(position.note());
+    Ok(GeoRaster {
+        raster,
+        position,
+        notes: notes.iter().map(|note| format!("{}: {note}", source.name())).collect(),
+    })
+}

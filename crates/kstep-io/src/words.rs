@@ -1,0 +1,89 @@
+//! The blank-separated words of a line of bytes.
+
+use kstep::{Error, Result};
+
+/// What is left of a line. Iterating takes its words.
+#[derive(Clone, Copy)]
+pub(crate) struct Words<'a>(pub &'a [u8]);
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let text = self.0.trim_ascii_start();
+        let (word, rest) = text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()));
+        self.0 = rest;
+        (!word.is_empty()).then_some(word)
+    }
+}
+
+impl<'a> Words<'a> {
+    /// The next word, which must be there. `what` describes it, as in "the value".
+    #[inline]
+    pub(crate) fn word(&mut self, what: &str) -> Result<&'a [u8]> {
+        self.next().ok_or_else(|| missing(what))
+    }
+
+    /// The next word as a whole number.
+    #[inline]
+    pub(crate) fn integer(&mut self, what: &str) -> Result<usize> {
+        let text = self.0.trim_ascii_start();
+        match leading_integer(text) {
+            Some((value, rest)) if rest.first().is_none_or(u8::is_ascii_whitespace) => {
+                self.0 = rest;
+                Ok(value)
+            }
+            _ => Err(not_an_integer(self.word(what)?, what)),
+        }
+    }
+
+    /// Refuses any further word. `form` shows what the line should look like.
+    #[inline]
+    pub(crate) fn end(mut self, form: &str) -> Result<()> {
+        self.next().map_or(Ok(()), |word| Err(unexpected(word, form)))
+    }
+}
+
+/// The digits that `text` starts with, if there are 1 to 19 of them, and what follows.
+#[inline]
+pub(crate) fn leading_integer(text: &[u8]) -> Option<(usize, &[u8])> {
+    let (mut value, mut rest) = (0u64, text);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (value, rest) = (value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), after);
+    }
+    (1..=19).contains(&(text.len() - rest.len())).then_some((usize::try_from(value).ok()?, rest))
+}
+
+pub(crate) fn is_integer(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_digit)
+}
+
+#[cold]
+fn missing(what: &str) -> Error {
+    Error::input(format!("{what} is missing; complete the line"))
+}
+
+#[cold]
+fn not_an_integer(word: &[u8], what: &str) -> Error {
+    let fault = if is_integer(word) { "which is too large" } else { "not a whole number from 0 up" };
+    Error::input(format!("{what} is {}, {fault}; mend the line", quoted(word)))
+}
+
+#[cold]
+pub(crate) fn unexpected(text: &[u8], form: &str) -> Error {
+    Error::input(format!("{} does not belong here; write the line as {form}", quoted(text)))
+}
+
+/// A file's text in quotes, cut short and with control characters made visible.
+pub(crate) fn quoted(text: &[u8]) -> String {
+    const LONGEST: usize = 60;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
+    let visible =
+        |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
+    format!(
+        "'{}{}'",
+        shown.chars().map(visible).collect::<String>(),
+        if text.len() > LONGEST { "..." } else { "" }
+    )
+}
