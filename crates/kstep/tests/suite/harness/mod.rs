@@ -1,0 +1,170 @@
+//! Runs seeded cases against the twins, and reports the shortest that fail.
+
+mod compare;
+mod random;
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(crate) use compare::compare;
+use kstep::{Answer, Error, ErrorKind, Method, Numbers, Question, Statistic};
+pub(crate) use random::Random;
+
+use crate::case::Case;
+use crate::twin::{self, Expected, Num, Table, Truth};
+
+pub(crate) const METHODS: [Method; 5] =
+    [Method::Auto, Method::Sweep, Method::Square, Method::Recurrence, Method::Krylov];
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name)
+        .ok()
+        .map(|text| text.parse().unwrap_or_else(|_| panic!("{name} is not a whole number")))
+}
+
+/// How many times the usual number of cases to run.
+pub(crate) fn effort() -> u64 {
+    setting("KSTEP_CASES").unwrap_or(1).max(1)
+}
+
+/// The outcome of one test's cases.
+#[derive(Default)]
+pub(crate) struct Trial {
+    /// For each method, how many questions it answered and how many it was asked.
+    served: BTreeMap<String, (usize, usize)>,
+    refusals: BTreeMap<String, usize>,
+    faults: Vec<(String, String)>,
+    seed: u64,
+}
+
+/// Calls `draw` with `cases` seeds, and fails if any case did.
+pub(crate) fn trial(cases: u64, draw: impl Fn(&mut Random, &mut Trial)) -> Trial {
+    let mut trial = Trial::default();
+    // The name gives each test its own cases.
+    let salt = std::any::type_name_of_val(&draw)
+        .bytes()
+        .fold(0u64, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte));
+    let first = setting("KSTEP_SEED").unwrap_or(0) << 32;
+    for seed in first..first + cases * effort() {
+        trial.seed = seed;
+        draw(&mut Random::new(seed ^ salt), &mut trial);
+    }
+    println!("served {:?}", trial.served);
+    trial.refusals.iter().for_each(|(message, times)| println!("refused {times} times: {message}"));
+    trial.faults.sort_by_key(|(case, _)| case.len());
+    let mut shown = BTreeMap::new();
+    let fresh = trial.faults.iter().filter(|(case, fault)| {
+        let times = shown.entry((case.split(' ').nth(1), gist(fault))).or_insert(0);
+        *times += 1;
+        *times <= 2
+    });
+    let report: String =
+        fresh.take(16).map(|(case, fault)| format!("\n{case:.3000}\n    {fault}\n")).collect();
+    assert!(
+        trial.faults.is_empty(),
+        "{} cases failed; the shortest of each kind:\n{report}",
+        trial.faults.len()
+    );
+    trial
+}
+
+/// The first words of a message, without its numbers, by which like messages are grouped.
+fn gist(message: &str) -> String {
+    let words = message
+        .lines()
+        .next()
+        .unwrap_or("")
+        .split(' ')
+        .filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+    Vec::from_iter(words.take(18)).join(" ")
+}
+
+/// Whether the contract lets the engine refuse.
+fn may_refuse(case: &Case, table: &Table, expected: &Expected, error: &Error) -> bool {
+    let message = error.to_string();
+    let mut truths = expected.lines.iter().map(|line| &line.truth);
+    let exact = !case.is_floating();
+    let no_residue = |modulus: u64| {
+        let results = expected.lines.iter().flat_map(|line| match &line.truth {
+            Truth::Is(Num::Exact(value)) => vec![value],
+            Truth::Net(Num::Exact(gain), Num::Exact(cost)) => vec![gain, cost],
+            _ => Vec::new(),
+        });
+        let divides = case.hazard || case.steps.is_empty();
+        divides
+            || !twin::is_invertible(case, table, modulus)
+            || results.clone().any(|value| twin::residue(value, modulus).is_none())
+    };
+    matches!(error.kind(), ErrorKind::Input | ErrorKind::Limit)
+        && (case.method != Method::Auto && message.contains(&case.method.to_string())
+            || case.tol < 1e-12 && message.contains("--tol")
+            || exact && (case.has_roots() || case.stats.contains(&Statistic::Sd))
+            || matches!(case.numbers, Numbers::Mod(modulus) if message.contains("mod") && no_residue(modulus))
+            || case.question == Question::Lifetime
+                && case.given.is_some()
+                && !table.lost.contains(&true)
+                && table.exit.is_some()
+            || truths.any(|truth| matches!(truth, Truth::Unsettled(_) | Truth::Undefined | Truth::Enormous)))
+}
+
+impl Trial {
+    /// Puts the case to the engine, and lets `judge` find fault with what comes back.
+    pub(crate) fn judge(
+        &mut self,
+        case: &Case,
+        judge: impl FnOnce(&kstep::Result<Answer>) -> Result<(), String>,
+    ) {
+        if setting("KSTEP_TRACE").is_some() {
+            println!("{} {:.3000}", self.seed as u32, case.to_string());
+        }
+        let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| case.ask())) else {
+            return self.faults.push((case.to_string(), "the engine panicked".into()));
+        };
+        let (served, asked) = self.served.entry(case.method.to_string()).or_default();
+        (*served, *asked) = (*served + usize::from(outcome.is_ok()), *asked + 1);
+        match (judge(&outcome), &outcome) {
+            (Err(fault), _) => {
+                let plan =
+                    outcome.map_or(String::new(), |answer| answer.plan().to_string().replace('\n', "\n    "));
+                self.faults
+                    .push((case.to_string(), format!("{fault}\n    case {}\n    {plan}", self.seed as u32)));
+            }
+            (_, Err(error)) => *self.refusals.entry(gist(&error.to_string())).or_default() += 1,
+            _ => {}
+        }
+    }
+
+    /// Checks variants of one case, which differ only in how the answer is found.
+    pub(crate) fn check_all(&mut self, variants: &[Case]) {
+        let table = Table::of(&variants[0]);
+        let expected = twin::expect(&variants[0], &table);
+        for case in variants {
+            self.judge(case, |outcome| match outcome {
+                Ok(answer) => compare(case, &expected, answer),
+                Err(error) if may_refuse(case, &table, &expected, error) => Ok(()),
+                Err(error) => Err(format!("refused ({:?}): {error}", error.kind())),
+            });
+        }
+    }
+
+    /// Checks the case with and without lumping, under each of these methods.
+    pub(crate) fn check(&mut self, case: &Case, methods: &[Method]) {
+        let variants = methods
+            .iter()
+            .flat_map(|&method| [false, true].map(|no_lump| Case { method, no_lump, ..case.clone() }));
+        self.check_all(&Vec::from_iter(variants));
+    }
+
+    /// Checks the case against a result that is known by other means.
+    pub(crate) fn check_against(&mut self, case: &Case, expected: impl Into<Expected>) {
+        self.judge(case, |outcome| {
+            compare(case, &expected.into(), outcome.as_ref().map_err(|error| format!("refused: {error}"))?)
+        });
+    }
+
+    /// Guards against a method that passes by refusing.
+    pub(crate) fn assert_serves(&self, method: Method, percent: usize) {
+        let (served, asked) = self.served[&method.to_string()];
+        assert!(served * 100 >= asked * percent, "{method} served {served} of {asked}: {:#?}", self.refusals);
+    }
+}

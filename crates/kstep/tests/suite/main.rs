@@ -1,0 +1,24 @@
+//! The engine, through its public API, against naive twins.
+//!
+//! `case` describes a model and a question, `generate` draws them, `twin` answers them by plain
+//! stepping and elimination, and `harness` compares. The other modules hold the tests.
+//!
+//! `KSTEP_CASES=20` runs twenty times as many cases, and `KSTEP_SEED=7` runs different ones. A
+//! failure prints the shortest failing cases as command lines. To find a case that hangs, set
+//! `KSTEP_TRACE=1` and pass `--nocapture`.
+
+mod case;
+mod generate;
+mod harness;
+mod twin;
+
+mod boards;
+mod chains;
+mod classic;
+mod closed_forms;
+mod large;
+mod limits;
+mod rows;
+mod solvers;
+mod structure;
+mod whole_life;
