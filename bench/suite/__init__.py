@@ -1,0 +1,1 @@
+"""Measures kstep beside other tools. Start it with `bench/run`."""

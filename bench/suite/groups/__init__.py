@@ -1,0 +1,32 @@
+"""Every benchmark by group and name. A benchmark is a function that yields rows of the table."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from ..report import Row
+from ..session import Session
+from . import any_k, boards, chains, planner, python, solves, storm
+
+GROUPS: Mapping[str, Mapping[str, Callable[[Session], Iterator[Row]]]] = {
+    "boards": {
+        "classic": boards.classic,
+        "map": boards.drawn_map,
+        "rook": boards.rook,
+        "refusal": boards.refusal,
+        "heat-map": boards.heat_map,
+    },
+    "any-k": {
+        "fold": any_k.fold,
+        "huge-k": any_k.huge_k,
+        "modular": any_k.modular,
+        "exact-count": any_k.exact_count,
+        "planner": planner.grid,
+    },
+    "chains": {**chains.LOADS, "sparse-sweep": chains.sparse_sweep, "fit": chains.fit},
+    "solves": {"lifetime": solves.lifetime, "lifetime-blocked": solves.lifetime_blocked},
+    "landscapes": {
+        "landscape-steps": solves.landscape_steps,
+        "landscape-lifetime": solves.landscape_lifetime,
+    },
+    "python": {"python-classic": python.classic, "python-scipy": python.from_scipy},
+    "storm": storm.BENCHMARKS,
+}

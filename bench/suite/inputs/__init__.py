@@ -1,0 +1,1 @@
+"""Seeded generators. Each takes the path to write as its first argument."""

@@ -1,0 +1,1 @@
+"""The other tools. Each function times one job and returns its answer."""
