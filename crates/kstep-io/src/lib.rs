@@ -12,6 +12,7 @@
 //! ```
 
 mod chain;
+mod log;
 mod map;
 mod model;
 mod options;
@@ -22,6 +23,8 @@ mod table;
 mod words;
 
 pub use chain::read_chain;
+pub use log::{Fit, FitOptions, Period, fit, fit_rows};
 pub use map::read_map;
 pub use options::{Layout, ReadOptions};
 pub use raster::{GeoRaster, read_raster};
+pub use table::read_reward;

@@ -1,10 +1,39 @@
-//! Matrix and edge tables.
+//! Tables as people save them: matrices, lists of edges and rewards.
+//!
+//! [`reader`] turns text or a sheet into rows, [`layout`] decides from the first of them what the
+//! table is, and [`edges`] or [`matrix`] reads the rest. Where a table can be read in two ways, the
+//! answer is an error or a note, never a silent choice.
 
-use kstep::{Chain, Error, Result};
+pub(crate) mod amount;
+mod edges;
+pub(crate) mod head;
+pub(crate) mod heading;
+pub(crate) mod index;
+mod layout;
+mod matrix;
+pub(crate) mod names;
+pub(crate) mod reader;
+mod reward;
+pub(crate) mod row;
+mod separator;
+pub(crate) mod setup;
+mod sums;
+pub(crate) mod text;
+mod workbook;
+
+use kstep::{Chain, Result};
 
 use crate::ReadOptions;
 use crate::source::Source;
+use head::Head;
+use layout::Plan;
+use reader::Table;
+pub use reward::read_reward;
 
-pub(crate) fn read_chain(source: Source, _options: &ReadOptions) -> Result<Chain> {
-    Err(Error::input("tables are not read yet").within(source.name()))
+pub(crate) fn read_chain(source: Source, options: &ReadOptions) -> Result<Chain> {
+    let table = Table::open(source, options)?;
+    match layout::decide(&Head::of(&table), options.layout)? {
+        Plan::Edges(plan) => edges::read(table, plan, options),
+        Plan::Matrix(plan) => matrix::read(table, plan, options),
+    }
 }

@@ -1,0 +1,52 @@
+//! The result of fitting.
+
+use kstep::{Chain, ChainBuilder, Number, Result};
+
+/// The transitions counted in an event log, each with its share of those that left its state.
+///
+/// ```
+/// use kstep_io::{FitOptions, fit_rows};
+/// let rows = [["7", "1", "new"], ["7", "2", "gone"]].map(|row| row.map(String::from).to_vec());
+/// let fit = fit_rows(&["id", "time", "state"], rows.into_iter(), &FitOptions::new())?;
+/// assert_eq!(fit.transitions().collect::<Vec<_>>(), [("new", "gone", kstep::Number::ONE, 1)]);
+/// assert!(fit.notes()[0].contains("absorbing"));
+/// assert_eq!(fit.chain()?.states().len(), 2);
+/// # Ok::<(), kstep::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub(super) states: Vec<String>,
+    /// From, to and count, in order.
+    pub(super) counts: Vec<(usize, usize, u64)>,
+    pub(super) notes: Vec<String>,
+}
+
+impl Fit {
+    /// From, to, exact probability and count of each transition seen, in the order of the states' names.
+    pub fn transitions(&self) -> impl Iterator<Item = (&str, &str, Number, u64)> {
+        self.counts.chunk_by(|a, b| a.0 == b.0).flat_map(move |row| {
+            let total = Number::from(row.iter().map(|&(_, _, count)| count as i64).sum::<i64>());
+            row.iter().map(move |&(from, to, count)| {
+                let share = Number::from(count as i64).checked_div(&total).unwrap_or(Number::ZERO);
+                (self.states[from].as_str(), self.states[to].as_str(), share, count)
+            })
+        })
+    }
+
+    /// What was skipped or assumed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The chain of these probabilities: the one that reading the written table would give.
+    pub fn chain(&self) -> Result<Chain> {
+        let mut builder = ChainBuilder::named();
+        for (from, to, probability, _) in self.transitions() {
+            let (from, to, weight) =
+                (builder.state(from)?, builder.state(to)?, builder.weight(&probability)?);
+            builder.add(from, to, weight)?;
+        }
+        self.notes.iter().for_each(|note| builder.note(note));
+        builder.build()
+    }
+}

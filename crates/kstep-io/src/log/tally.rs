@@ -1,0 +1,176 @@
+//! Collecting observations, and counting the transitions between them.
+
+use kstep::{Error, Result};
+use rustc_hash::FxHashMap;
+
+use super::clock::Survey;
+use super::estimate::Fit;
+use super::period::Period;
+use super::time::{self, Time};
+use crate::table::amount::is_missing;
+use crate::table::names::Names;
+use crate::table::setup::Meter;
+use crate::table::text::{self, counted, listed, quoted};
+
+struct Observation {
+    id: u32,
+    state: u32,
+    time: Time,
+}
+
+/// An observation in its period. They sort by who, then when, then the order of the lines.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Placed {
+    id: u32,
+    period: i64,
+    moment: i64,
+    order: u32,
+    state: u32,
+}
+
+pub(super) struct Tally<'a> {
+    ids: Names,
+    states: Names,
+    observations: Vec<Observation>,
+    survey: Survey,
+    without_state: usize,
+    meter: Meter<'a>,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(meter: Meter<'a>) -> Self {
+        let (ids, states) = Default::default();
+        Self { ids, states, observations: Vec::new(), survey: Survey::default(), without_state: 0, meter }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.observations.is_empty()
+    }
+
+    pub(super) fn knows_id(&self, id: &[u8]) -> bool {
+        self.ids.find_near(id, self.last_id()).is_some()
+    }
+
+    fn last_id(&self) -> usize {
+        self.observations.last().map_or(0, |last| last.id as usize)
+    }
+
+    /// Takes the cells for who, when and state. `place` describes one of those three.
+    pub(super) fn add(
+        &mut self,
+        [id, when, state]: [&[u8]; 3],
+        place: impl Fn(usize) -> String,
+    ) -> Result<()> {
+        let known_state = self.states.find(state);
+        if known_state.is_none() && (is_missing(state) || text::decode(state).is_empty()) {
+            self.without_state += 1;
+            return Ok(());
+        }
+        let when = text::decode(when);
+        let Some((time, style)) = time::parse(&when) else {
+            let fault = format!(
+                "{} is not a time; write a whole number, or a date such as 2024-01-31",
+                quoted(&when)
+            );
+            return Err(Error::input(fault).within(place(1)));
+        };
+        self.survey.record(&when, time, style, || place(1));
+        let known_id = self.ids.find_near(id, self.last_id());
+        let sizes = self.ids.size() + self.states.size();
+        let id = known_id.map_or_else(|| self.ids.add(id), Ok).map_err(|error| error.within(place(0)))?;
+        let state =
+            known_state.map_or_else(|| self.states.add(state), Ok).map_err(|error| error.within(place(2)))?;
+        self.observations.push(Observation { id: id as u32, state: state as u32, time });
+        self.meter.add(size_of::<Observation>() + 2 * (self.ids.size() + self.states.size() - sizes))
+    }
+
+    /// Counts the transitions. `source` names the log in errors.
+    pub(super) fn finish(self, period: Option<Period>, source: &str, mut notes: Vec<String>) -> Result<Fit> {
+        if self.is_empty() {
+            return Err(Error::input("no row has a state; check the file, and name the column with --state")
+                .within(source));
+        }
+        let clock = self.survey.settle(period, self.observations.iter().map(|seen| seen.time))?;
+        let place = |(order, seen): (usize, Observation)| {
+            let (period, moment) = clock.locate(seen.time);
+            Placed { id: seen.id, period, moment, order: order as u32, state: seen.state }
+        };
+        let mut placed: Vec<Placed> = self.observations.into_iter().enumerate().map(place).collect();
+        placed.sort_unstable();
+
+        let mut counts: FxHashMap<(u32, u32), u64> = FxHashMap::default();
+        let (mut gaps, mut ties, mut before) = (0, Vec::new(), None::<&Placed>);
+        for period in placed.chunk_by(|a, b| (a.id, a.period) == (b.id, b.period)) {
+            let last = &period[period.len() - 1];
+            if period.iter().any(|other| other.moment == last.moment && other.state != last.state) {
+                ties.push(last.id);
+            }
+            match before.replace(last).filter(|before| before.id == last.id) {
+                Some(before) if before.period + 1 == last.period => {
+                    *counts.entry((before.state, last.state)).or_default() += 1
+                }
+                Some(_) => gaps += 1,
+                None => {}
+            }
+        }
+        if counts.is_empty() {
+            let remedy = if gaps > 0 {
+                "use a longer --period, or times that count the periods"
+            } else {
+                "check --id, or use a shorter --period"
+            };
+            return Err(Error::input(format!(
+                "nobody is observed in two periods running, so there is no transition; {remedy}"
+            ))
+            .within(source));
+        }
+
+        notes.extend(clock.notes);
+        let skipped = [
+            (gaps, "gap", "of more than one period"),
+            (self.without_state, "row", "whose state is empty or NA"),
+        ];
+        let skipped: Vec<String> = skipped
+            .iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, noun, why)| format!("{} {why}", counted(*count, noun)))
+            .collect();
+        notes.extend((!skipped.is_empty()).then(|| format!("skipped {}", skipped.join(" and "))));
+        notes.extend(ties.first().map(|&id| {
+            let (times, id) = (counted(ties.len(), "time"), quoted(&self.ids.get(id as usize)));
+            format!("an id has two states at once ({times}, first {id}); the later line counts")
+        }));
+        notes.extend(self.states.note_on(&self.states.twins()));
+        Ok(arrange(&self.states, counts, notes))
+    }
+}
+
+/// Puts the states in order of name, numbers first, so that the order of the log's rows does not show.
+fn arrange(names: &Names, counts: FxHashMap<(u32, u32), u64>, mut notes: Vec<String>) -> Fit {
+    let mut sorted: Vec<(String, usize)> =
+        (0..names.len()).map(|id| (names.get(id).into_owned(), id)).collect();
+    sorted.sort_by_cached_key(|(name, _)| (name.parse::<i64>().unwrap_or(i64::MAX), name.clone()));
+    let mut rank = vec![0; sorted.len()];
+    sorted.iter().enumerate().for_each(|(at, &(_, id))| rank[id] = at);
+    let states: Vec<String> = sorted.into_iter().map(|(name, _)| name).collect();
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .map(|((from, to), count)| (rank[from as usize], rank[to as usize], count))
+        .collect();
+    counts.sort_unstable();
+
+    let (mut left, mut entered) = (vec![false; states.len()], vec![false; states.len()]);
+    counts.iter().for_each(|&(from, to, _)| (left[from], entered[to]) = (true, true));
+    for (is_entered, fate) in [
+        (true, "never seen to be left, and so will be absorbing"),
+        (false, "in no transition, and so left out"),
+    ] {
+        let names = listed(
+            (0..states.len())
+                .filter(|&state| !left[state] && entered[state] == is_entered)
+                .map(|state| &states[state]),
+        );
+        notes.extend((!names.is_empty()).then(|| format!("{fate}: {names}")));
+    }
+    Fit { states, counts, notes }
+}

@@ -1,0 +1,243 @@
+//! One time, in the spellings that people use.
+
+use jiff::civil::{Date, ISOWeekDate, Weekday};
+
+use super::period::Period;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+pub(super) const MICROSECONDS: i64 = 1_000_000;
+
+/// A time as it was written. Which of two numbers is the day is a question for the whole log.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Time {
+    Whole(i64),
+    Date {
+        /// The date if the day comes first, and if the month does. They are equal where that is plain.
+        readings: [Option<Date>; 2],
+        /// Microseconds after that day's midnight in UTC.
+        clock: i64,
+    },
+}
+
+/// What the spelling of a date leaves open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Style {
+    /// The period that it names: a day, or one as long as `2024-Q1`.
+    pub precision: Period,
+    pub short_year: bool,
+    /// Dates with points have the day first wherever they are in use.
+    pub dotted: bool,
+}
+
+const PLAIN: Style = Style { precision: Period::Day, short_year: false, dotted: false };
+
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    /// A value and its number of digits.
+    Digits(i16, usize),
+    Word(&'a str),
+}
+
+pub(super) fn parse(text: &str) -> Option<(Time, Style)> {
+    if let Ok(whole) = text.strip_suffix(".0").unwrap_or(text).parse() {
+        return Some((Time::Whole(whole), PLAIN));
+    }
+    let (day, clock) = match text.find(':') {
+        Some(colon) => {
+            let (day, clock) =
+                text.split_at(text[..colon].trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
+            (day.strip_suffix(['T', ' '])?, read_clock(clock)?)
+        }
+        None => (text, 0),
+    };
+    let (readings, style) = read_day(day)?;
+    (readings != [None, None]).then_some((Time::Date { readings, clock }, style))
+}
+
+/// Up to three numbers and words, without punctuation, weekdays or the `st` of `1st`.
+fn parts(mut text: &str) -> Option<([Part<'_>; 3], usize)> {
+    let (mut parts, mut count) = ([Part::Word(""); 3], 0);
+    loop {
+        text = text.trim_start_matches([' ', '-', '/', '.', ',']);
+        let Some(first) = text.bytes().next() else { return Some((parts, count)) };
+        let alike = |byte: &u8| {
+            if first.is_ascii_digit() { byte.is_ascii_digit() } else { byte.is_ascii_alphabetic() }
+        };
+        let (token, rest) = text.split_at(text.bytes().take_while(alike).count());
+        text = rest;
+        if first.is_ascii_digit() {
+            *parts.get_mut(count)? = Part::Digits(token.parse().ok()?, token.len());
+        } else if token.is_empty() {
+            return None;
+        } else if ["st", "nd", "rd", "th"].contains(&token) || abbreviates(token, &WEEKDAYS).is_some() {
+            continue;
+        } else {
+            *parts.get_mut(count)? = Part::Word(token);
+        }
+        count += 1;
+    }
+}
+
+/// The position, from 1, of the name that a word of three letters or more begins.
+fn abbreviates(word: &str, names: &[&str]) -> Option<i16> {
+    let begins = |name: &&str| {
+        word.len() >= 3 && name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    };
+    names.iter().position(begins).map(|position| position as i16 + 1)
+}
+
+pub(super) fn calendar(year: i16, month: i16, day: i16) -> Option<Date> {
+    Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
+}
+
+fn read_day(text: &str) -> Option<([Option<Date>; 2], Style)> {
+    use Part::{Digits, Word};
+    let (parts, count) = parts(text)?;
+    let is = |word: &str, letter: &str| word.eq_ignore_ascii_case(letter);
+    let month = |word: &str| abbreviates(word, &MONTHS);
+    let short_year = matches!(parts[..count], [Digits(_, 1..=2) | Word(_), .., Digits(_, 2)]);
+    // As POSIX has it.
+    let full = |year: i16| {
+        year + if !short_year {
+            0
+        } else if year < 69 {
+            2000
+        } else {
+            1900
+        }
+    };
+    let (day, precision) = match parts[..count] {
+        [Digits(year, 4), Digits(month, 1..=2), Digits(day, 1..=2)] => {
+            (calendar(year, month, day), Period::Day)
+        }
+        // In `24-01-31` the year may be at either end.
+        [Digits(_, 1..=2), Digits(_, 1..=2), Digits(_, 2)] if text.contains('-') => return None,
+        [Digits(first, 1..=2), Digits(second, 1..=2), Digits(year, 2 | 4)] => {
+            let readings = [calendar(full(year), second, first), calendar(full(year), first, second)];
+            return Some((readings, Style { short_year, dotted: text.contains('.'), ..PLAIN }));
+        }
+        [Digits(year, 4), Word(word), Digits(quarter @ 1..=4, 1)]
+        | [Word(word), Digits(quarter @ 1..=4, 1), Digits(year, 2 | 4)]
+            if is(word, "q") =>
+        {
+            (calendar(full(year), 3 * quarter - 2, 1), Period::Quarter)
+        }
+        [Digits(year, 4), Word(word), Digits(week, 1..=2)] if is(word, "w") => {
+            (ISOWeekDate::new(year, week as i8, Weekday::Monday).ok().map(|week| week.date()), Period::Week)
+        }
+        [Digits(year, 4), Word(word), Digits(month, 1..=2)] if is(word, "m") => {
+            (calendar(year, month, 1), Period::Month)
+        }
+        [Digits(day, 1..=2), Word(word), Digits(year, 2 | 4)]
+        | [Word(word), Digits(day, 1..=2), Digits(year, 2 | 4)]
+        | [Digits(year, 4), Word(word), Digits(day, 1..=2)] => {
+            (calendar(full(year), month(word)?, day), Period::Day)
+        }
+        // With a point, these would be decimals.
+        [Digits(year, 4), Digits(month, 1..=2)] | [Digits(month, 1..=2), Digits(year, 4)]
+            if !text.contains(['.', ',']) =>
+        {
+            (calendar(year, month, 1), Period::Month)
+        }
+        [Word(word), Digits(year, 2 | 4)] | [Digits(year, 4), Word(word)] => {
+            (calendar(full(year), month(word)?, 1), Period::Month)
+        }
+        _ => return None,
+    };
+    Some(([day, day], Style { precision, short_year, ..PLAIN }))
+}
+
+/// Microseconds from midnight in UTC to a time such as `9:30 PM` or `21:30:05.25+01:00`.
+fn read_clock(text: &str) -> Option<i64> {
+    let (clock, rest) = text
+        .split_at(text.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b':' | b'.' | b',')).count());
+    let (clock, decimals) = clock.split_once(['.', ',']).unwrap_or((clock, ""));
+    let mut numbers = clock.split(':').map(|digits| digits.parse::<u8>().ok().map(i64::from));
+    let (mut hour, minute, second) = (numbers.next()??, numbers.next()??, numbers.next().unwrap_or(Some(0))?);
+    let mut zone = rest.trim_start();
+    for (word, start) in [("am", 0), ("pm", 12)] {
+        if zone.get(..2).is_some_and(|letters| letters.eq_ignore_ascii_case(word)) && hour <= 12 {
+            (hour, zone) = (hour % 12 + start, zone[2..].trim_start());
+        }
+    }
+    let micro = decimals
+        .bytes()
+        .chain([b'0'; 6])
+        .take(6)
+        .try_fold(0, |sum, digit| Some(10 * sum + i64::from(char::from(digit).to_digit(10)?)))?;
+    let seconds = 60 * (60 * hour + minute - zone_minutes(zone)?) + second;
+    (hour < 24 && minute < 60 && second <= 60 && numbers.next().is_none())
+        .then_some(seconds * MICROSECONDS + micro)
+}
+
+/// How far ahead of UTC a zone such as `Z`, `+01:00` or `-0530` is.
+fn zone_minutes(zone: &str) -> Option<i64> {
+    let offset = ["Z", "UTC", "GMT"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
+    let sign = match offset.bytes().next() {
+        None => return Some(0),
+        Some(b'+') => 1,
+        Some(b'-') => -1,
+        Some(_) => return None,
+    };
+    let digits = &offset[1..];
+    let (hours, minutes) = digits.split_once(':').or(digits.split_at_checked(2)).unwrap_or((digits, ""));
+    let minutes = if minutes.is_empty() { 0 } else { minutes.parse::<u8>().ok()? };
+    Some(sign * (60 * i64::from(hours.parse::<u8>().ok()?) + i64::from(minutes)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_gives_its_day_and_clock() {
+        for (text, day, seconds) in [
+            ("2024-01-31", "2024-01-31", 0),
+            ("2024/1/31 7:05", "2024-01-31", 25_500),
+            ("2024-01-31T01:00:30.000+01:00", "2024-01-31", 30),
+            ("2024-01-31 23:00:00 -0130", "2024-01-31", 88_200),
+            ("31-Jan-24 12:01 AM", "2024-01-31", 60),
+            ("Wed, January 31st, 2024, 1:00pm", "2024-01-31", 46_800),
+            ("Sept 2024", "2024-09-01", 0),
+            ("03/2024", "2024-03-01", 0),
+            ("2024M03", "2024-03-01", 0),
+            ("2024-Q4", "2024-10-01", 0),
+            ("2025-W01", "2024-12-30", 0),
+        ] {
+            let expected = Time::Date { readings: [day.parse().ok(); 2], clock: seconds * MICROSECONDS };
+            assert_eq!(parse(text).map(|(time, _)| time), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_date_is_refused() {
+        for text in [
+            "",
+            "1.5",
+            "2024.5",
+            "2023-02-29",
+            "13/13/2024",
+            "24-01-31",
+            "10:30",
+            "2024-01-31 25:00",
+            "é:1",
+            "Q5 2024",
+        ] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Numbers as spreadsheets write them.
+//!
+//! Most cells mean one thing. `1,300` and `1.300` mean two, and wait as [`Amount::Doubtful`] until
+//! the rest of the table has been seen.
+
+use kstep::{Error, Number, Result};
+
+use super::text::{self, quoted};
+
+/// What programs write where they have no value.
+const MISSING: [&str; 9] = ["na", "n/a", "#n/a", "<na>", "nan", "null", "inf", "infinity", "∞"];
+
+/// Whether a cell is one of the usual ways to say that there is no value.
+pub(crate) fn is_missing(cell: &[u8]) -> bool {
+    MISSING[..6].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// What a cell looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Nothing, or a dash.
+    Empty,
+    Number,
+    /// Not a number, but perhaps meant as one: `NaN`, `#DIV/0!`, `5 USD`.
+    Faulty,
+    Text,
+}
+
+impl Kind {
+    pub(crate) fn of(cell: &[u8]) -> Self {
+        let text = text::decode(cell);
+        let unsigned = text.trim_start_matches(['-', '+', '<', '>', '~', '.']);
+        if is_blank(&text) {
+            Self::Empty
+        } else if text.contains(char::is_numeric) && parse(cell).is_ok() {
+            Self::Number
+        } else if unsigned.starts_with(|first: char| first.is_numeric() || matches!(first, '#' | '='))
+            || is_missing(cell)
+            || MISSING.iter().any(|word| unsigned.eq_ignore_ascii_case(word))
+        {
+            Self::Faulty
+        } else {
+            Self::Text
+        }
+    }
+
+    /// Whether a number stands, or was meant to stand, in the cell.
+    pub(crate) fn is_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::Faulty)
+    }
+}
+
+fn is_blank(text: &str) -> bool {
+    matches!(text, "" | "-" | "–" | "—" | "−")
+}
+
+/// The value of a cell.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Amount {
+    Sure(Number),
+    /// Its value if the mark in it is a decimal mark.
+    Doubtful(Number),
+}
+
+/// What the mark in doubtful cells means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Decimals,
+    Thousands,
+}
+
+impl Amount {
+    pub(super) fn value(&self, reading: Reading) -> Number {
+        match (self, reading) {
+            (Self::Doubtful(number), Reading::Thousands) => number * &Number::from(1000),
+            (Self::Sure(number) | Self::Doubtful(number), _) => number.clone(),
+        }
+    }
+}
+
+/// What one cell tells of how its table spells numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Clue {
+    Nothing,
+    /// A whole number above 1, as a table of counts has.
+    Count,
+    DecimalMark(u8),
+    Doubtful(u8),
+}
+
+/// Reads the numbers of one table, and gathers the clues to its spelling.
+pub(super) struct Spelling {
+    separator: u8,
+    has_decimal_point: bool,
+    has_decimal_comma: bool,
+    has_counts: bool,
+    /// The first doubtful cell: its mark, its text and its place.
+    doubt: Option<(u8, String, String)>,
+}
+
+impl Spelling {
+    pub(super) fn new(separator: u8) -> Self {
+        Self { separator, has_decimal_point: false, has_decimal_comma: false, has_counts: false, doubt: None }
+    }
+
+    pub(super) fn read(&mut self, cell: &[u8], place: impl Fn() -> String) -> Result<Amount> {
+        let (number, clue) = parse(cell).map_err(|error| error.within(place()))?;
+        match clue {
+            Clue::Nothing => {}
+            Clue::Count => self.has_counts = true,
+            Clue::DecimalMark(b'.') => self.has_decimal_point = true,
+            Clue::DecimalMark(_) => self.has_decimal_comma = true,
+            // Where points mark thousands, semicolons or tabs separate the cells.
+            Clue::Doubtful(b'.') if self.has_decimal_point || !b";\t".contains(&self.separator) => {}
+            Clue::Doubtful(mark) => {
+                let text = text::decode(cell);
+                let (first_mark, first, _) =
+                    self.doubt.get_or_insert_with(|| (mark, text.to_string(), place()));
+                if *first_mark != mark {
+                    let (text, first) = (quoted(&text), quoted(first));
+                    return Err(Error::input(format!(
+                        "{text} and {first} leave it unclear which mark is for decimals; save the table without thousands marks"
+                    ))
+                    .within(place()));
+                }
+                return Ok(Amount::Doubtful(number));
+            }
+        }
+        Ok(Amount::Sure(number))
+    }
+
+    /// Like [`Spelling::read`], for the entries of a chain, which cannot be negative.
+    pub(super) fn read_entry(&mut self, cell: &[u8], place: impl Fn() -> String) -> Result<Amount> {
+        let amount = self.read(cell, &place)?;
+        let (Amount::Sure(number) | Amount::Doubtful(number)) = &amount;
+        if number.is_negative() {
+            let entry = quoted(&text::decode(cell));
+            let fault = format!("the entry {entry} is negative; entries are probabilities or counts");
+            return Err(Error::input(fault).within(place()));
+        }
+        Ok(amount)
+    }
+
+    /// How to read the doubtful cells, with a note if that is only the likelier way.
+    /// `by_sums` is the reading that the table's own sums call for, if they call for one.
+    pub(super) fn settle(
+        &self,
+        by_sums: impl FnOnce() -> Option<Reading>,
+    ) -> Result<(Reading, Option<String>)> {
+        let Some((mark, text, _)) = &self.doubt else { return Ok((Reading::Decimals, None)) };
+        let by_clues = match (self.has_decimal_point, self.has_decimal_comma, *mark) {
+            (true, _, b'.') | (false, true, b',') => Some(Reading::Decimals),
+            (true, false, _) | (false, true, _) => Some(Reading::Thousands),
+            (false, false, b',') if self.separator == b',' => Some(Reading::Thousands),
+            _ => None,
+        };
+        match by_sums().or(by_clues) {
+            Some(reading) => Ok((reading, None)),
+            None if self.has_counts => Err(self.refusal()),
+            None => {
+                let note =
+                    format!("the mark in {} is read as a decimal mark, not as thousands", quoted(text));
+                Ok((Reading::Decimals, Some(note)))
+            }
+        }
+    }
+
+    /// The error for a doubt that nothing settles.
+    pub(super) fn refusal(&self) -> Error {
+        let (mark, text, place) = self.doubt.clone().unwrap_or_default();
+        let mark_name = if mark == b'.' { "point" } else { "comma" };
+        Error::input(format!(
+            "the {mark_name} in {} may mark thousands or decimals; write {} or {text}0",
+            quoted(&text),
+            text.replace(char::from(mark), "")
+        ))
+        .within(place)
+    }
+}
+
+fn parse(cell: &[u8]) -> Result<(Number, Clue)> {
+    if cell.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'/' | b'e' | b'E' | b'-'))
+        && let Ok(number) = Number::from_ascii(cell)
+    {
+        return Ok((number, clue(cell)));
+    }
+    let text = text::decode(cell);
+    let bare = without_ornament(&text);
+    if is_blank(&bare) {
+        return Ok((Number::ZERO, Clue::Nothing));
+    }
+    let respelled =
+        respell(&bare).and_then(|(plain, clue)| Some((Number::from_ascii(plain.as_bytes()).ok()?, clue)));
+    // The engine's own complaint quotes the cell as it was written.
+    respelled.map_or_else(|| Ok((Number::from_ascii(text.as_bytes())?, Clue::Nothing)), Ok)
+}
+
+/// The clue in a number that has at most one mark.
+fn clue(number: &[u8]) -> Clue {
+    let digits = number.strip_prefix(b"-").unwrap_or(number);
+    let whole = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match digits[whole..] {
+        [] if matches!(digits, b"0" | b"1") => Clue::Nothing,
+        [] => Clue::Count,
+        [mark @ (b'.' | b','), b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
+            if (1..=3).contains(&whole) && digits[0] != b'0' =>
+        {
+            Clue::Doubtful(mark)
+        }
+        [mark @ (b'.' | b','), ..] => Clue::DecimalMark(mark),
+        _ => Clue::Nothing,
+    }
+}
+
+/// The number in ASCII, without a currency sign, and with `-` for an accountant's brackets.
+fn without_ornament(text: &str) -> String {
+    let ascii = |letter: char| match letter {
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(letter) - 0xfee0) as u8),
+        '−' | '–' => '-',
+        '’' => '\'',
+        _ if letter.is_whitespace() => ' ',
+        _ => letter,
+    };
+    let text: String = text.chars().map(ascii).collect();
+    let is_ornament = |letter: char| matches!(letter, ' ' | '$' | '€' | '£' | '¥' | '₹');
+    let text = text.trim_matches(is_ornament);
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    match bracketed.or(text.strip_prefix('-')) {
+        Some(size) => format!("-{}", size.trim_matches(is_ornament)),
+        None => text.strip_prefix('+').unwrap_or(text).into(),
+    }
+}
+
+/// The number with a decimal point and no thousands marks, if its marks stand where they can.
+fn respell(text: &str) -> Option<(String, Clue)> {
+    let (sign, text) = text.split_at(usize::from(text.starts_with('-')));
+    let (digits, tail) = text.split_at(text.find(['e', 'E', '%', '/']).unwrap_or(text.len()));
+    let digits = digits.trim_end();
+    let tail = if tail.is_empty() { String::new() } else { tail[..1].to_owned() + tail[1..].trim_start() };
+    let point = digits.rfind(['.', ',']).filter(|&at| digits.matches(&digits[at..=at]).count() == 1);
+    let (whole, decimals) = digits.split_at(point.unwrap_or(digits.len()));
+    let Some(mark) = whole.chars().find(|letter| !letter.is_ascii_digit()) else {
+        let plain = format!("{sign}{}{tail}", digits.replace(',', "."));
+        return Some((plain, clue(format!("{digits}{tail}").as_bytes())));
+    };
+    let groups: Vec<&str> = whole.split(mark).collect();
+    // India groups all but the last three digits in twos.
+    let fits = |(at, group): (usize, &&str)| match at {
+        0 => (1..=3).contains(&group.len()) && !group.starts_with('0'),
+        _ => group.len() == 3 || (group.len() == 2 && mark == ',' && at + 1 < groups.len()),
+    };
+    let clue = match (decimals.bytes().next(), mark) {
+        (Some(mark), _) => Clue::DecimalMark(mark),
+        (None, ',') => Clue::DecimalMark(b'.'),
+        (None, '.') => Clue::DecimalMark(b','),
+        (None, _) => Clue::Count,
+    };
+    let plain = format!("{sign}{}{}{tail}", groups.concat(), decimals.replace(',', "."));
+    (",. '_".contains(mark) && groups.iter().enumerate().all(fits)).then_some((plain, clue))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_spellings_have_one_value() {
+        for (cell, value) in [
+            ("0,350", "0.35"),
+            ("35,0 %", "0.35"),
+            ("12,345%", "0.12345"),
+            ("1 / 3", "1/3"),
+            ("3,5E-01", "0.35"),
+            ("1,300,000", "1300000"),
+            ("1.300,5", "1300.5"),
+            ("1\u{202f}300", "1300"),
+            ("1'300.25", "1300.25"),
+            ("12,34,567", "1234567"),
+            ("０．５", "0.5"),
+            ("($1,200.50)", "-1200.5"),
+            ("−4 €", "-4"),
+            ("$ -", "0"),
+            ("–", "0"),
+        ] {
+            let amount = Spelling::new(b';').read(cell.as_bytes(), String::new);
+            assert_eq!(amount, Ok(Amount::Sure(value.parse().unwrap())), "{cell}");
+        }
+    }
+
+    #[test]
+    fn near_numbers_are_refused() {
+        for cell in
+            ["1 1/2", "1½", "10²", "1,2,3", "0,100,200", "1.2.3", "0.5 0.5", "1/2/2024", "%", "--1", "1é000"]
+        {
+            assert!(parse(cell.as_bytes()).is_err(), "{cell}");
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Edge tables: a line for each transition. They stream, however long they are.
+
+use kstep::{Chain, ChainBuilder, Error, Number, Result, Rows, Weight};
+use rustc_hash::FxHashMap;
+
+use super::amount::{Amount, Kind, Reading, Spelling};
+use super::heading::is_remark;
+use super::index::Cache;
+use super::layout::EdgePlan;
+use super::names::Names;
+use super::reader::{Footer, Origin, Table};
+use super::row::{Row, SPACES};
+use super::setup::{Meter, new_builder, read_step};
+use super::sums::all_near_a_unit;
+use super::text::{self, quoted};
+use crate::ReadOptions;
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Sure(Weight),
+    /// The position of a doubtful amount.
+    Doubtful(usize),
+}
+
+struct Edges<'a> {
+    plan: EdgePlan,
+    origin: Origin,
+    builder: ChainBuilder,
+    names: Names,
+    spelling: Spelling,
+    entries: Cache<Entry>,
+    steps: Cache<u64>,
+    one: Weight,
+    doubtful: Vec<Amount>,
+    /// Step, from, to and doubtful amount of the lines that wait for the end of the table.
+    waiting: Vec<(u64, usize, usize, usize)>,
+    last_from: usize,
+    meter: Meter<'a>,
+}
+
+pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) -> Result<Chain> {
+    table.skip(plan.skip);
+    if options.transpose {
+        (plan.from, plan.to) = (plan.to, plan.from);
+    }
+    let rule = options.rows.unwrap_or(if plan.weight.is_some() { Rows::Check } else { Rows::Scale });
+    let mut builder = new_builder(ChainBuilder::named(), &table, &plan.notes, options);
+    builder.rows(rule);
+    let mut edges = Edges {
+        plan,
+        origin: table.origin.clone(),
+        one: builder.weight(&Number::ONE)?,
+        builder,
+        names: Names::default(),
+        spelling: Spelling::new(table.origin.separator),
+        entries: Cache::new(),
+        steps: Cache::new(),
+        doubtful: Vec::new(),
+        waiting: Vec::new(),
+        last_from: usize::MAX,
+        meter: Meter::new(&table.origin.name, options),
+    };
+    let (mut row, mut footer) = (Row::default(), Footer::default());
+    while table.next(&mut row)? {
+        let from = edges.names.find_near(row.get(edges.plan.from), edges.last_from);
+        if from.is_none() && (edges.is_units(&row) || (edges.could_be_footer(&row) && footer.hold(&row))) {
+            continue;
+        } else if !footer.is_empty() {
+            footer.release().iter().try_for_each(|row| edges.add(row, None))?;
+        }
+        edges.add(&row, from)?;
+    }
+    footer.note().into_iter().for_each(|note| edges.builder.note(note));
+    edges.finish(rule)
+}
+
+impl Edges<'_> {
+    /// Whether a row names no state and holds no number, as a row of units does.
+    fn is_units(&self, row: &Row) -> bool {
+        let is_blank = |column| Kind::of(row.get(column)) == Kind::Empty;
+        self.names.len() == 0
+            && is_blank(self.plan.from)
+            && is_blank(self.plan.to)
+            && !row.filled().any(|column| Kind::of(row.get(column)) == Kind::Number)
+    }
+
+    /// Whether a row, which leaves no known state, falls short of being an edge.
+    fn could_be_footer(&self, row: &Row) -> bool {
+        let (from, to) = (row.get(self.plan.from), row.get(self.plan.to));
+        let entry = self.plan.weight.map(|column| row.get(column));
+        let is_whole = !from.is_empty() && !to.is_empty() && !self.is_ragged(row);
+        if is_whole && entry.is_some_and(|entry| entry.first().is_some_and(u8::is_ascii_digit)) {
+            return false;
+        } else if self.names.len() == 0 || self.names.find(to).is_some() {
+            return false;
+        }
+        let opening = || row.filled().next().map(|column| row.text(column)).unwrap_or_default();
+        !is_whole || entry.map_or_else(|| is_remark(&opening()), |entry| !Kind::of(entry).is_numeric())
+    }
+
+    /// Whether a row lacks cells, or has more, as an unquoted decimal comma would cause.
+    #[inline]
+    fn is_ragged(&self, row: &Row) -> bool {
+        let EdgePlan { from, to, weight, width, .. } = self.plan;
+        if row.len() > width {
+            let extra = row.get(width);
+            Kind::of(extra).is_numeric() && !extra.starts_with(b"#")
+                || (self.origin.separator == SPACES && !extra.starts_with(b"#"))
+        } else {
+            // Editors strip the tabs before an empty last cell, but then nothing says that it was empty.
+            row.len() <= weight.unwrap_or(0).max(from).max(to) && !self.origin.is_sheet
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, row: &Row, known_from: Option<usize>) -> Result<()> {
+        if self.is_ragged(row) {
+            return Err(self.origin.ragged(row, self.plan.width));
+        }
+        let from = known_from.map_or_else(|| self.new_state(row, self.plan.from), Ok)?;
+        let to =
+            self.names.find(row.get(self.plan.to)).map_or_else(|| self.new_state(row, self.plan.to), Ok)?;
+        let Self { origin, builder, spelling, doubtful, .. } = self;
+        let mut step = 0;
+        if let Some(column) = self.plan.step {
+            step = self.steps.get_or_read(row.get(column), || read_step(row, column, origin))?;
+            builder.step(step)?;
+        }
+        if step == 0 && (from != self.last_from || self.plan.step.is_some()) {
+            builder.source_line(from, row.line)?;
+        }
+        self.last_from = from;
+        let Some(column) = self.plan.weight else { return builder.add(from, to, self.one) };
+        let read = || match spelling.read_entry(row.get(column), || origin.cell(row.line, column))? {
+            Amount::Sure(number) => builder.weight(&number).map(Entry::Sure),
+            amount => {
+                doubtful.push(amount);
+                Ok(Entry::Doubtful(doubtful.len() - 1))
+            }
+        };
+        match self.entries.get_or_read(row.get(column), read)? {
+            Entry::Sure(weight) => builder.add(from, to, weight),
+            Entry::Doubtful(amount) => {
+                self.waiting.push((step, from, to, amount));
+                self.meter.add(100)
+            }
+        }
+    }
+
+    fn new_state(&mut self, row: &Row, column: usize) -> Result<usize> {
+        let cell = row.get(column);
+        let state = self.names.add(cell).map_err(|error| error.within(self.origin.cell(row.line, column)))?;
+        self.meter.add(2 * cell.len() + 60)?;
+        self.builder.state(&text::name(cell))?;
+        Ok(state)
+    }
+
+    /// The builder with the waiting lines added.
+    fn completed(&self, mut builder: ChainBuilder, reading: Reading) -> Result<ChainBuilder> {
+        for &(step, from, to, amount) in &self.waiting {
+            builder.step(step)?;
+            let weight = builder.weight(&self.doubtful[amount].value(reading))?;
+            builder.add(from, to, weight)?;
+        }
+        Ok(builder)
+    }
+
+    fn finish(mut self, rule: Rows) -> Result<Chain> {
+        if self.names.len() == 0 {
+            return Err(Error::input("there are no transitions below the header; add a line for each")
+                .within(&self.origin.name));
+        }
+        let builder = std::mem::replace(&mut self.builder, ChainBuilder::named());
+        let (reading, note) = self.spelling.settle(|| {
+            let trial = self.completed(builder.clone(), Reading::Decimals).and_then(ChainBuilder::build);
+            trial.is_ok_and(|chain| rows_sum_to_one(&chain, |state| state)).then_some(Reading::Decimals)
+        })?;
+        let mut builder = self.completed(builder, reading)?;
+        let twins = self.names.twins();
+        let total = ["Total", "total", "TOTAL", "Sum", "sum", "SUM", "Grand Total"]
+            .into_iter()
+            .find(|name| self.names.find(name.as_bytes()).is_some())
+            .map(|name| format!("{} is read as a state; remove its lines if they are totals", quoted(name)));
+        note.into_iter().chain(self.names.note_on(&twins)).chain(total).for_each(|note| builder.note(note));
+        let slip = twins.first().filter(|_| rule == Rows::Check).map(|&pair| self.names.describe_twins(pair));
+        drop(self.names);
+        let chain = builder.build()?;
+
+        let earlier: FxHashMap<usize, usize> =
+            twins.into_iter().map(|(first, second)| (second, first)).collect();
+        if let Some(slip) = slip
+            && !rows_sum_to_one(&chain, |state| state)
+            && rows_sum_to_one(&chain, |state| earlier.get(&state).copied().unwrap_or(state))
+        {
+            let fault = format!("{slip}, and the rows sum to 1 only if they are one state; spell them alike");
+            return Err(Error::input(fault).within(&self.origin.name));
+        }
+        Ok(chain)
+    }
+}
+
+/// Whether every row sums to about 1 or 100, once states are merged as `merged` says.
+fn rows_sum_to_one(chain: &Chain, merged: impl Fn(usize) -> usize) -> bool {
+    let mut sums: FxHashMap<(u64, usize), f64> = FxHashMap::default();
+    for (step, from, _, weight) in chain.transitions() {
+        *sums.entry((step, merged(from))).or_default() += weight.to_f64();
+    }
+    all_near_a_unit(sums.into_values())
+}

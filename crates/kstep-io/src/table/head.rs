@@ -1,0 +1,108 @@
+//! The first rows of a table, with what each cell looks like.
+
+use std::ops::Range;
+
+use super::amount::Kind;
+use super::heading::{Heading, is_remark, is_total};
+use super::reader::{Origin, Table};
+use super::row::Row;
+
+/// A header is looked for among this many rows.
+pub(crate) const MOST_TITLES: usize = 100;
+
+pub(super) struct Head<'a> {
+    pub rows: &'a [Row],
+    pub origin: &'a Origin,
+    /// Whether these are all the rows that there are.
+    pub is_whole: bool,
+    kinds: Vec<Vec<Kind>>,
+}
+
+impl<'a> Head<'a> {
+    pub(super) fn of(table: &'a Table) -> Self {
+        let kinds = |row: &Row| (0..row.len()).map(|column| Kind::of(row.get(column))).collect();
+        let rows = table.head();
+        Self {
+            rows,
+            origin: &table.origin,
+            is_whole: table.is_small(),
+            kinds: rows.iter().map(kinds).collect(),
+        }
+    }
+
+    pub(super) fn kind(&self, row: usize, column: usize) -> Kind {
+        self.kinds[row].get(column).copied().unwrap_or(Kind::Empty)
+    }
+
+    /// How many cells of a row are of a kind.
+    pub(super) fn count(&self, row: usize, kind: Kind) -> usize {
+        self.kinds[row].iter().filter(|&&own| own == kind).count()
+    }
+
+    /// The rows that could be the header.
+    pub(super) fn headers(&self) -> Range<usize> {
+        0..self.rows.len().min(MOST_TITLES)
+    }
+
+    pub(super) fn below(&self, row: usize) -> Range<usize> {
+        row + 1..self.rows.len()
+    }
+
+    /// The columns of a row that have a heading.
+    pub(super) fn headed(&self, row: usize, heading: Heading) -> Vec<usize> {
+        let cells = &self.rows[row];
+        let has_it = |&column: &usize| {
+            self.kind(row, column) != Kind::Number && Heading::of(&cells.text(column)) == Some(heading)
+        };
+        cells.filled().filter(has_it).collect()
+    }
+
+    /// Whether some of these rows have a number, or a try at one, in a column.
+    pub(super) fn has_numbers(&self, mut rows: Range<usize>, column: usize) -> bool {
+        rows.any(|row| self.kind(row, column).is_numeric())
+    }
+
+    /// Whether a column holds words and no numbers in these rows.
+    pub(super) fn is_text(&self, rows: Range<usize>, column: usize) -> bool {
+        rows.clone().any(|row| self.kind(row, column) == Kind::Text) && !self.has_numbers(rows, column)
+    }
+
+    /// The rows left between titles and footers, for a table whose header does not show where it starts.
+    pub(super) fn body(&self) -> Range<usize> {
+        let mut widths: Vec<usize> = self.rows.iter().map(|row| self.width(row)).collect();
+        widths.sort_unstable();
+        let usual =
+            widths.chunk_by(|a, b| a == b).max_by_key(|run| (run[0] > 1, run.len())).map_or(0, |run| run[0]);
+        let is_prose = |&row: &usize| {
+            let (cells, words) =
+                (&self.rows[row], self.count(row, Kind::Text) + self.count(row, Kind::Faulty));
+            let Some(first) = cells.filled().next().filter(|_| words > 0) else { return false };
+            // A damaged line of data gives itself away by a name that other lines have too.
+            let is_shared = |column: usize| {
+                let mut others =
+                    self.rows.iter().filter(|other| other.line != cells.line && self.width(other) == usual);
+                self.kind(row, column) == Kind::Text
+                    && others.any(|other| other.filled().take(2).any(|at| other.get(at) == cells.get(column)))
+            };
+            let is_odd =
+                self.width(cells) != usual || is_remark(&cells.text(first)) || is_total(&cells.text(first));
+            cells.filled().count() == 1 || (is_odd && !cells.filled().take(2).any(is_shared))
+        };
+        let start = (0..self.rows.len()).take_while(is_prose).count();
+        let footers = (start..self.rows.len()).rev().take_while(is_prose).count();
+        start..self.rows.len() - footers
+    }
+
+    /// A sheet does not store the empty cells that end a row, so its rows all count as equally wide.
+    fn width(&self, row: &Row) -> usize {
+        if self.origin.is_sheet { 2 } else { row.len() }
+    }
+
+    /// The columns that hold anything in these rows.
+    pub(super) fn used_columns(&self, rows: Range<usize>) -> Vec<usize> {
+        let mut columns: Vec<usize> = self.rows[rows].iter().flat_map(Row::filled).collect();
+        columns.sort_unstable();
+        columns.dedup();
+        columns
+    }
+}

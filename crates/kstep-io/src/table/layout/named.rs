@@ -1,0 +1,131 @@
+//! Matrices whose row names recur in their header.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Column, Columns, MatrixPlan};
+use crate::table::amount::Kind;
+use crate::table::head::Head;
+use crate::table::heading::{Heading, is_total};
+use crate::table::text::{self, folded, listed};
+
+/// A guess at where the names are.
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub header: usize,
+    pub names: usize,
+    /// 1 if the header has no cell above the row names, as R writes it.
+    pub shift: usize,
+}
+
+/// The matrix in which the most row names recur, if any do.
+pub(super) fn find(head: &Head) -> Option<MatrixPlan> {
+    let used = head.used_columns(0..head.rows.len());
+    // Row names come first, or after an index or a merged label, or last, perhaps before a remark.
+    let mut candidates: Vec<usize> = used.iter().take(3).chain(used.iter().rev().take(2)).copied().collect();
+    candidates.sort_unstable();
+    candidates.dedup();
+    let fold = |cell: &[u8]| folded(&text::name(cell));
+    let row_names: Vec<Vec<String>> = candidates
+        .iter()
+        .map(|&column| head.rows.iter().map(|row| fold(row.get(column))).collect())
+        .collect();
+
+    let mut best = (0, None);
+    for header in head.headers() {
+        let row = &head.rows[header];
+        let columns: FxHashMap<String, usize> =
+            row.filled().map(|column| (fold(row.get(column)), column)).collect();
+        let next = head.rows.get(header + 1);
+        let is_short = !head.origin.is_sheet && next.is_some_and(|next| next.len() == row.len() + 1);
+        for (&names, row_names) in candidates.iter().zip(&row_names) {
+            let lacks_corner = is_short
+                && names == 0
+                && !row.get(0).is_empty()
+                && (row_names[header + 1..].contains(&fold(row.get(0)))
+                    || (head.origin.separator == b' ' && Heading::of(&row.text(0)).is_none()));
+            let corner = Corner { header, names, shift: usize::from(lacks_corner) };
+            let score = recurrences(head, corner, &columns, row_names);
+            if score > best.0 {
+                best = (score, Some(corner));
+            }
+        }
+    }
+    best.1.map(|corner| plan(head, corner))
+}
+
+/// How many row names recur in the header, or 0 if that looks like chance.
+fn recurrences(
+    head: &Head,
+    corner: Corner,
+    columns: &FxHashMap<String, usize>,
+    row_names: &[String],
+) -> usize {
+    let Corner { header, names, shift } = corner;
+    let corner_kind = if shift == 1 { Kind::Empty } else { head.kind(header, names) };
+    if corner_kind == Kind::Number {
+        return 0;
+    }
+    // In a headerless edge table names recur too, but it is names that stand under them.
+    let recurs = |&row: &usize| {
+        columns.get(&row_names[row]).map(|column| column + shift).is_some_and(|column| {
+            let is_entry = matches!(head.kind(row, column), Kind::Number | Kind::Empty)
+                && head.count(row, Kind::Number) > 0;
+            column != names && (is_entry || corner_kind == Kind::Empty)
+        })
+    };
+    let recurring: FxHashSet<&str> = head.below(header).filter(recurs).map(|row| &*row_names[row]).collect();
+    if recurring.is_empty() || head.count(header, Kind::Number) == 0 {
+        return recurring.len();
+    }
+
+    // Numbers recur by chance, so numbers as names must fit in every way.
+    let row = &head.rows[header];
+    let is_name = |column: usize| {
+        let name = folded(&row.text(column));
+        head.kind(header, column) != Kind::Number || name.parse::<i64>().is_ok() || recurring.contains(&*name)
+    };
+    let data =
+        head.below(header).filter(|&row| head.count(row, Kind::Number) > 0 && !is_total(&row_names[row]));
+    let follows_data =
+        header > 0 && head.count(header - 1, Kind::Number) > 0 && head.rows[header - 1].filled().count() > 2;
+    let fits = columns.len() == row.filled().count()
+        && row.filled().all(is_name)
+        && 2 * recurring.len() > data.count()
+        && head.rows[header + 1].filled().next()
+            >= Some(names).filter(|_| head.kind(header + 1, names) == Kind::Number)
+        && !follows_data;
+    if fits { recurring.len() } else { 0 }
+}
+
+pub(super) fn plan(head: &Head, Corner { header, names, shift }: Corner) -> MatrixPlan {
+    let row = &head.rows[header];
+    let below = || head.below(header);
+    let row_names: FxHashSet<String> = below().map(|row| folded(&head.rows[row].text(names))).collect();
+    let mut remarks = Vec::new();
+    let column = |column: usize| {
+        let Some(name) =
+            column.checked_sub(shift).filter(|_| column != names).map(|at| text::name(row.get(at)))
+        else {
+            return Column::Ignored;
+        };
+        let is_remark = || head.is_text(below(), column) && !row_names.contains(&folded(&name));
+        let is_empty_total = || is_total(&name) && !below().any(|row| head.kind(row, column) == Kind::Number);
+        if name.is_empty() {
+            if column < names.min(2) { Column::Ignored } else { Column::Unnamed }
+        } else if is_remark() || is_empty_total() {
+            remarks.push(name);
+            Column::Ignored
+        } else {
+            Column::State(name.into())
+        }
+    };
+    let columns = (0..(row.len() + shift).max(names + 1)).map(column).collect();
+    let note =
+        (!remarks.is_empty()).then(|| format!("columns without numbers were skipped: {}", listed(remarks)));
+    MatrixPlan {
+        skip: header + 1,
+        names: Some(names),
+        columns: Columns::Headed(row.line, columns),
+        notes: note.into_iter().collect(),
+    }
+}

@@ -1,0 +1,255 @@
+//! Tables with no header that we know, which only their shape explains.
+
+use std::ops::Range;
+
+use kstep::{Error, Result};
+use rustc_hash::FxHashMap;
+
+use super::named::{self, Corner};
+use super::{Column, Columns, EdgePlan, MatrixPlan, Plan};
+use crate::Layout;
+use crate::table::amount::{Kind, Reading, Spelling};
+use crate::table::head::Head;
+use crate::table::sums::all_near_a_unit;
+use crate::table::text::{self, counted};
+
+/// The table between its titles and footers.
+struct Shape<'a> {
+    head: &'a Head<'a>,
+    /// Its rows, without the header.
+    data: Range<usize>,
+    header: Option<usize>,
+    columns: Vec<usize>,
+}
+
+pub(super) fn decide(head: &Head, layout: Option<Layout>) -> Result<Plan> {
+    let body = head.body();
+    if body.is_empty() {
+        return Err(Error::input(
+            "there is no table in it; give a matrix, or columns from,to,probability, separated by commas, semicolons, tabs or spaces",
+        )
+        .within(&head.origin.name));
+    }
+    let mut shape = Shape { head, data: body.clone(), header: None, columns: head.used_columns(body) };
+    if shape.starts_with_header() {
+        shape.header = shape.data.next();
+    }
+    match layout {
+        Some(Layout::Edges) => shape.edges(),
+        Some(Layout::Matrix) => Ok(shape.matrix()),
+        None => shape.guess(),
+    }
+}
+
+impl Shape<'_> {
+    fn starts_with_header(&self) -> bool {
+        let (head, first) = (self.head, self.data.start);
+        let recurs = |&column: &usize| {
+            let (name, rest) = (head.rows[first].get(column), &head.rows[first + 1..self.data.end]);
+            rest.iter().any(|row| self.columns.iter().take(2).any(|&at| row.get(at) == name))
+        };
+        let is_data = self.columns.iter().take(2).any(recurs);
+        let has_words = head.count(first, Kind::Text) > 0;
+        match self.columns[..] {
+            _ if self.data.len() < 2 => false,
+            [from, to] if self.holds_names(to, 1) => {
+                !is_data && !self.holds_names(from, 1) && head.kind(first, from) == Kind::Text
+            }
+            [_, to, weight] if self.holds_names(to, 1) => head.kind(first, weight) == Kind::Text && !is_data,
+            _ => has_words && head.count(first, Kind::Number) == 0 && head.rows[first].filled().count() > 1,
+        }
+    }
+
+    /// Whether a column holds names after the first `skip` rows, rather than numbers with a slip among them.
+    fn holds_names(&self, column: usize, skip: usize) -> bool {
+        let rows = || self.data.clone().skip(skip);
+        let is_word = |&row: &usize| matches!(self.head.kind(row, column), Kind::Text | Kind::Faulty);
+        let words = rows().filter(is_word).count();
+        let is_fraction =
+            |row: usize| self.head.kind(row, column) == Kind::Number && !self.is_whole(row, column);
+        words > 0 && (2 * words > rows().count() || !rows().any(is_fraction))
+    }
+
+    fn is_whole(&self, row: usize, column: usize) -> bool {
+        self.head.rows[row].text(column).parse::<i64>().is_ok()
+    }
+
+    fn value(&self, row: usize, column: usize) -> f64 {
+        let amount = Spelling::new(b',').read(self.head.rows[row].get(column), String::new);
+        amount.map_or(f64::NAN, |amount| amount.value(Reading::Decimals).to_f64())
+    }
+
+    fn has_row_names(&self) -> bool {
+        self.columns.len() > 1
+            && self.data.clone().all(|row| self.head.kind(row, self.columns[0]) != Kind::Empty)
+            && self.holds_names(self.columns[0], 0)
+            && self.data.clone().any(|row| self.head.kind(row, self.columns[0]) == Kind::Text)
+    }
+
+    /// Whether the first row is 0, 1, 2, ... or 1, 2, 3, ... above a square, as pandas writes it.
+    fn starts_with_numbering(&self) -> bool {
+        let first = &self.head.rows[self.data.start];
+        let counts_from = |start: usize| {
+            self.columns.iter().zip(start..).all(|(&at, number)| first.text(at) == number.to_string())
+        };
+        let fits = if self.head.is_whole {
+            self.data.len() == self.columns.len() + 1
+        } else {
+            self.columns.len() > 3
+        };
+        self.header.is_none() && self.columns.len() > 1 && fits && (counts_from(0) || counts_from(1))
+    }
+
+    /// Whether whole numbers in the first two of three columns could be states.
+    fn could_be_numbered_edges(&self) -> bool {
+        (2..=3).contains(&self.columns.len())
+            && self.data.clone().all(|row| self.columns[..2].iter().all(|&column| self.is_whole(row, column)))
+    }
+
+    /// Whether the third column sums to 1 for each state in the first.
+    fn sums_as_edges(&self) -> bool {
+        let [from, _, weight] = self.columns[..] else { return false };
+        let mut sums: FxHashMap<&[u8], f64> = FxHashMap::default();
+        for row in self.data.clone() {
+            *sums.entry(self.head.rows[row].get(from)).or_default() += self.value(row, weight);
+        }
+        if !self.head.is_whole {
+            sums.remove(self.head.rows[self.data.end - 1].get(from));
+        }
+        self.could_be_numbered_edges() && !sums.is_empty() && all_near_a_unit(sums.into_values())
+    }
+
+    fn guess(&self) -> Result<Plan> {
+        let (rows, columns) = (self.data.len(), self.columns.len());
+        let named = self.has_row_names();
+        let lacks_corner =
+            self.header.is_some_and(|header| self.head.rows[header].get(self.columns[0]).is_empty());
+        if (2..=3).contains(&columns) && self.holds_names(self.columns[1], 0) && !lacks_corner {
+            return self.named_edges();
+        } else if named && self.header.is_some() {
+            return Err(self.ambiguous(
+                "none of the row names recurs in the header, and no headings are like from and to",
+            ));
+        } else if self.header.is_none() && !named && rows == 3 && self.is_square_and_edges() {
+            return Err(self.ambiguous(
+                "these three rows of three numbers may be a matrix, or three edges between numbered states",
+            ));
+        }
+        let is_square =
+            rows + usize::from(named) == columns || (!named && rows == self.head.rows[self.data.start].len());
+        if is_square && self.header.is_some() && self.sums_as_edges() {
+            Err(self.ambiguous(
+                "these may be three states with a column each, or three edges between numbered states",
+            ))
+        } else if !is_square && self.sums_as_edges() {
+            self.edges()
+        } else if is_square
+            || self.starts_with_numbering()
+            || (columns > 3 && !self.holds_names(self.columns[2], 0))
+        {
+            Ok(self.matrix())
+        } else if let Some(row) = self
+            .data
+            .clone()
+            .map(|row| &self.head.rows[row])
+            .find(|row| !self.head.origin.is_sheet && row.len() != self.head.rows[self.data.start].len())
+        {
+            Err(self.head.origin.ragged(row, self.head.rows[self.data.start].len()))
+        } else {
+            let more = if self.head.is_whole { "" } else { " or more" };
+            Err(self.ambiguous(&format!(
+                "{}{more} of {} are not a square, and no headings are like from and to",
+                counted(rows, "row"),
+                counted(columns, "column")
+            )))
+        }
+    }
+
+    /// Whether a square of three rows makes sense as edges, and none as probabilities or as counts.
+    fn is_square_and_edges(&self) -> bool {
+        let row_sum = |row: usize| self.columns.iter().map(|&column| self.value(row, column)).sum();
+        self.sums_as_edges()
+            && !self.data.clone().all(|row| self.is_whole(row, self.columns[2]))
+            && !all_near_a_unit(self.data.clone().map(row_sum))
+    }
+
+    fn named_edges(&self) -> Result<Plan> {
+        if self.first_line_is_unclear() {
+            return Err(Error::input(
+                "this line may be a header or an edge; make it from,to if it is a header, or use --layout edges if it is an edge",
+            )
+            .within(self.head.origin.line(self.head.rows[self.data.start].line)));
+        }
+        self.edges()
+    }
+
+    /// With only names in the table, a header in another language looks like an edge that touches no other.
+    fn first_line_is_unclear(&self) -> bool {
+        let (first, rest) =
+            (&self.head.rows[self.data.start], &self.head.rows[self.data.start + 1..self.data.end]);
+        let recurs = |&column: &usize| {
+            rest.iter().any(|row| self.columns.iter().any(|&at| row.get(at) == first.get(column)))
+        };
+        self.header.is_none() && self.columns.len() == 2 && !self.columns.iter().any(recurs)
+    }
+
+    fn ambiguous(&self, why: &str) -> Error {
+        let line = self.head.rows[self.header.unwrap_or(self.data.start)].line;
+        Error::input(format!("the layout is unclear: {why}. Use --layout matrix or --layout edges, or add a header such as from,to,probability"))
+            .within(self.head.origin.line(line))
+    }
+
+    fn edges(&self) -> Result<Plan> {
+        let (from, to, weight) = match self.columns[..] {
+            [from, to] => (from, to, None),
+            [from, to, weight] => (from, to, Some(weight)),
+            _ => {
+                let line = self.head.rows[self.header.unwrap_or(self.data.start)].line;
+                return Err(Error::input(format!(
+                    "an edge table of {} needs a header that names them, such as step,from,to,probability",
+                    counted(self.columns.len(), "column")
+                ))
+                .within(self.head.origin.line(line)));
+            }
+        };
+        let width = weight.unwrap_or(to) + 1;
+        Ok(Plan::Edges(EdgePlan {
+            skip: self.data.start,
+            from,
+            to,
+            weight,
+            step: None,
+            width,
+            notes: Vec::new(),
+        }))
+    }
+
+    fn matrix(&self) -> Plan {
+        let (head, first) = (self.head, self.columns[0]);
+        let header = self.header.or(self.starts_with_numbering().then_some(self.data.start));
+        let names = self.has_row_names().then_some(first);
+        let Some(header) = header else {
+            let width = if head.origin.is_sheet {
+                self.columns[self.columns.len() - 1] + 1
+            } else {
+                head.rows[self.data.start].len()
+            };
+            return Plan::Matrix(MatrixPlan {
+                skip: self.data.start,
+                names,
+                columns: Columns::Bare(width),
+                notes: Vec::new(),
+            });
+        };
+        let row = &head.rows[header];
+        if names.is_some() || row.get(first).is_empty() {
+            return Plan::Matrix(named::plan(head, Corner { header, names: first, shift: 0 }));
+        }
+        let column = |column: usize| match text::name(row.get(column)) {
+            name if name.is_empty() => Column::Unnamed,
+            name => Column::State(name.into()),
+        };
+        let columns = Columns::Headed(row.line, (0..row.len()).map(column).collect());
+        Plan::Matrix(MatrixPlan { skip: header + 1, names: None, columns, notes: Vec::new() })
+    }
+}

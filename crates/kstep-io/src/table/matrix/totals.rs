@@ -1,0 +1,136 @@
+//! Telling a row or column of totals from a state that is called Total.
+
+use kstep::{Error, Result};
+
+use super::grid::{Grid, GridRow};
+use crate::table::amount::Reading;
+use crate::table::heading::is_total;
+use crate::table::layout::Column;
+use crate::table::sums::{agrees, all_near_a_unit};
+use crate::table::text::quoted;
+
+/// A grid's entries in floating point, and the row and column that are named like totals.
+struct Margins<'a> {
+    grid: &'a Grid,
+    values: Vec<f64>,
+    column: Option<usize>,
+    /// The rows but for one of totals, and that one.
+    rows: Vec<&'a GridRow>,
+    total_row: Option<usize>,
+}
+
+fn total_column(grid: &Grid) -> Option<usize> {
+    let ends = [grid.headings().next_back(), grid.headings().next()];
+    ends.into_iter().flatten().find(|(_, name)| is_total(name)).map(|(column, _)| column)
+}
+
+fn total_row(grid: &Grid) -> Option<usize> {
+    [grid.rows.len() - 1, 0].into_iter().find(|&row| grid.rows[row].name.as_deref().is_some_and(is_total))
+}
+
+impl<'a> Margins<'a> {
+    fn of(grid: &'a Grid, reading: Reading) -> Self {
+        let total_row = total_row(grid);
+        let rows = grid.rows.iter().enumerate().filter(|&(at, _)| Some(at) != total_row).map(|(_, row)| row);
+        let values = grid.amounts.iter().map(|amount| amount.value(reading).to_f64()).collect();
+        Self { grid, values, column: total_column(grid), rows: rows.collect(), total_row }
+    }
+
+    /// A row's entry in the column of totals, and the sum of its others.
+    fn total_and_sum(&self, row: &GridRow) -> (f64, f64) {
+        self.grid.entries(row).fold((0.0, 0.0), |(total, sum), (column, amount)| match self.values[amount] {
+            value if Some(column) == self.column => (value, sum),
+            value => (total, sum + value),
+        })
+    }
+
+    fn adds_up(&self, row: &GridRow) -> bool {
+        let (total, sum) = self.total_and_sum(row);
+        agrees(total, sum)
+    }
+
+    fn column_adds_up(&self) -> bool {
+        self.column.is_some() && !self.rows.is_empty() && self.rows.iter().all(|row| self.adds_up(row))
+    }
+
+    /// Whether the row of totals is right in the columns that it fills.
+    fn row_adds_up(&self) -> bool {
+        let Some(total_row) = self.total_row else { return false };
+        let mut sums = vec![0.0; self.grid.columns.len()];
+        for (column, amount) in self.rows.iter().flat_map(|row| self.grid.entries(row)) {
+            sums[column] += self.values[amount];
+        }
+        let totals = || self.grid.entries(&self.grid.rows[total_row]);
+        // `Total,0,0,1` is how an absorbing state of that name looks.
+        totals().any(|(column, _)| Some(column) != self.column)
+            && totals().all(|(column, amount)| agrees(self.values[amount], sums[column]))
+    }
+
+    fn rows_sum_to_one(&self) -> bool {
+        all_near_a_unit(self.rows.iter().map(|row| self.total_and_sum(row)).map(|(total, sum)| total + sum))
+    }
+}
+
+/// The reading of doubtful amounts under which the grid's sums work out.
+pub(super) fn reading_by_sums(grid: &Grid, transposed: bool) -> Option<Reading> {
+    let [decimals, thousands] =
+        [Reading::Decimals, Reading::Thousands].map(|reading| Margins::of(grid, reading));
+    let adds_up = |margins: &Margins| margins.column_adds_up() || margins.row_adds_up();
+    let mut sums = vec![0.0; if transposed { grid.columns.len() } else { decimals.rows.len() }];
+    for (at, row) in decimals.rows.iter().enumerate() {
+        for (column, amount) in grid.entries(row).filter(|&(column, _)| Some(column) != decimals.column) {
+            sums[if transposed { column } else { at }] += decimals.values[amount];
+        }
+    }
+    match (adds_up(&decimals), adds_up(&thousands)) {
+        _ if all_near_a_unit(sums.into_iter().filter(|&sum| sum > 0.0)) => Some(Reading::Decimals),
+        (true, false) => Some(Reading::Decimals),
+        (false, true) => Some(Reading::Thousands),
+        _ => None,
+    }
+}
+
+/// Removes a row and a column of totals, and notes what became of them.
+pub(super) fn remove(grid: &mut Grid, reading: Reading) -> Result<()> {
+    if total_column(grid).is_none() && total_row(grid).is_none() {
+        return Ok(());
+    }
+    let margins = Margins::of(grid, reading);
+    let (column, row) = (margins.column, margins.total_row);
+    let (column_adds_up, row_adds_up) = (margins.column_adds_up(), margins.row_adds_up());
+    if let Some(column) = column
+        && let Some(wrong) = margins.rows.iter().find(|row| !margins.adds_up(row))
+        && margins.rows.iter().any(|row| margins.adds_up(row) && margins.total_and_sum(row).0 > 0.0)
+        && !margins.rows_sum_to_one()
+    {
+        let (total, sum) = margins.total_and_sum(wrong);
+        let sum = (sum * 1e9).round() / 1e9;
+        return Err(Error::input(format!(
+            "the total is {total} but the entries sum to {sum}; mend the row, or rename the column if it is a state"
+        ))
+        .within(grid.origin.cell(wrong.line, column)));
+    }
+    let mut note = |part: &str, name: &str, dropped: bool| {
+        let fate = if dropped {
+            "is the sum of the others, and was dropped"
+        } else {
+            "is not the sum of the others, so it is read as a state"
+        };
+        grid.notes.push(format!("the {part} {} {fate}", quoted(name)));
+    };
+    if let Some(column) = column
+        && let Column::State(name) = &grid.columns[column]
+    {
+        note("column", name, column_adds_up);
+        if column_adds_up {
+            grid.columns[column] = Column::Ignored;
+        }
+    }
+    if let Some(row) = row {
+        note("row", grid.rows[row].name.as_deref().unwrap_or_default(), row_adds_up);
+        if row_adds_up {
+            grid.rows.remove(row);
+        }
+    }
+    Ok(())
+}

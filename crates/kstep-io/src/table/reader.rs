@@ -1,0 +1,224 @@
+//! A table as a stream of rows, whose first few can be looked at beforehand.
+
+use std::collections::VecDeque;
+use std::io::BufRead;
+
+use encoding_rs_io::DecodeReaderBytes;
+use kstep::{Error, Result};
+
+use super::row::{Row, SPACES};
+use super::text::{counted, quoted};
+use super::{separator, workbook};
+use crate::ReadOptions;
+use crate::source::Source;
+
+const LONGEST_LINE: usize = 16 << 20;
+/// A spreadsheet may save all of its 2^20 rows, however few are used.
+const MOST_EMPTY_LINES: u64 = 1 << 21;
+const HEAD_ROWS: usize = 1000;
+const HEAD_BYTES: usize = 1 << 20;
+/// However wide the rows, the head has enough of them for titles, a header and some data.
+const FEWEST_HEAD_ROWS: usize = 8;
+
+/// Where a table came from, and how it was saved.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub name: String,
+    pub separator: u8,
+    pub is_sheet: bool,
+}
+
+impl Origin {
+    pub(crate) fn line(&self, line: u64) -> String {
+        format!("{}, {} {line}", self.name, if self.is_sheet { "row" } else { "line" })
+    }
+
+    pub(crate) fn cell(&self, line: u64, column: usize) -> String {
+        if self.is_sheet {
+            format!("{}, cell {}{line}", self.name, workbook::column_letters(column))
+        } else {
+            format!("{}, column {}", self.line(line), column + 1)
+        }
+    }
+
+    /// The error for a row whose cells do not line up with the columns.
+    pub(crate) fn ragged(&self, row: &Row, columns: usize) -> Error {
+        let remedy = match self.separator {
+            _ if row.len() < columns => "fill in what is missing",
+            _ if self.is_sheet => "give every column a heading",
+            b',' => "put quotes round a name or number that holds a comma, and give every column a heading",
+            SPACES => "put quotes round a name that holds a space",
+            _ => "remove what is extra, or give every column a heading",
+        };
+        let cells = counted(row.len(), "cell");
+        Error::input(format!("the line has {cells} where the table has {columns}; {remedy}"))
+            .within(self.line(row.line))
+    }
+}
+
+/// The rows of a text table or a sheet, without those that hold nothing.
+pub(crate) struct Table {
+    pub origin: Origin,
+    /// What was noticed on opening it.
+    pub notes: Vec<String>,
+    head: VecDeque<Row>,
+    source: Source,
+    next_line: u64,
+    ended: bool,
+}
+
+impl Table {
+    pub(crate) fn open(mut source: Source, options: &ReadOptions) -> Result<Self> {
+        let mut origin = Origin { name: source.name().into(), separator: b',', is_sheet: false };
+        let (mut notes, mut next_line) = (Vec::new(), 1);
+        if workbook::is_workbook(source.peek(8)?) {
+            let sheet = workbook::read_sheet(source, options)?;
+            (origin.name, origin.is_sheet) =
+                (format!("{}, sheet {}", origin.name, quoted(&sheet.name)), true);
+            notes.extend(sheet.note);
+            source = Source::from_reader(std::io::Cursor::new(sheet.csv), &origin.name, options)?;
+        } else {
+            source = without_byte_order_mark(source, options)?;
+            let start = source.peek(HEAD_BYTES / 4)?;
+            if let Some(separator) = separator::declared(start) {
+                origin.separator = separator;
+                let taken = Row::default().split(start, true, separator)?;
+                source.consume(taken.map_or(0, |taken| taken.bytes));
+                next_line += 1;
+            } else {
+                origin.separator = separator::guess(&start[..start.len().min(HEAD_BYTES / 4)]);
+            }
+        }
+        let mut table = Self { origin, notes, head: VecDeque::new(), source, next_line, ended: false };
+        table.read_head()?;
+        Ok(table)
+    }
+
+    fn read_head(&mut self) -> Result<()> {
+        let (mut row, mut size) = (Row::default(), 0);
+        while self.head.len() < HEAD_ROWS
+            && (size < HEAD_BYTES || self.head.len() < FEWEST_HEAD_ROWS)
+            && self.read(&mut row)?
+        {
+            size += row.size();
+            self.head.push_back(row.clone());
+        }
+        if self.head.is_empty() {
+            return Err(Error::input("it is empty; check the export that made it").within(&self.origin.name));
+        }
+        Ok(())
+    }
+
+    /// The first rows, of which there is at least one.
+    pub(crate) fn head(&self) -> &[Row] {
+        // Rows were only ever added at the back, so they are in one piece.
+        self.head.as_slices().0
+    }
+
+    /// Whether the head is the whole table.
+    pub(crate) fn is_small(&self) -> bool {
+        self.ended
+    }
+
+    /// Passes over the first rows of the head.
+    pub(crate) fn skip(&mut self, rows: usize) {
+        self.head.drain(..rows);
+    }
+
+    /// Reads the next row into `row`, and tells whether there was one.
+    #[inline]
+    pub(crate) fn next(&mut self, row: &mut Row) -> Result<bool> {
+        match self.head.pop_front() {
+            Some(first) => *row = first,
+            None => return self.read(row),
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
+        let (first_line, mut wanted) = (self.next_line, 1);
+        loop {
+            let text = self.source.peek(wanted)?;
+            let place = || self.origin.line(self.next_line);
+            if text.is_empty() {
+                self.ended = true;
+                return Ok(false);
+            }
+            let split = row.split(text, text.len() < wanted, self.origin.separator);
+            let Some(taken) = split.map_err(|error| error.within(place()))? else {
+                if text.len() > LONGEST_LINE {
+                    let fault = "the line is longer than 16 MiB; check that the file is a table, and that its quotes are closed";
+                    return Err(Error::limit(fault).within(place()));
+                }
+                wanted = (2 * text.len()).min(LONGEST_LINE + 1);
+                continue;
+            };
+            self.source.consume(taken.bytes);
+            (row.line, wanted) = (self.next_line, 1);
+            if !row.is_filler(self.origin.separator) {
+                self.next_line += taken.lines;
+                return Ok(true);
+            } else if self.next_line - first_line > MOST_EMPTY_LINES {
+                let fault = "more than 2 million empty lines follow; check that the file is a table";
+                return Err(Error::limit(fault).within(self.origin.line(first_line)));
+            }
+            self.next_line += taken.lines;
+        }
+    }
+}
+
+/// The text without its byte-order mark, and as UTF-8 if it was UTF-16.
+fn without_byte_order_mark(mut source: Source, options: &ReadOptions) -> Result<Source> {
+    let name = source.name().to_owned();
+    let not_text = || {
+        Error::input("it is not text that kstep can read; save it as CSV in UTF-8, or as xlsx").within(&name)
+    };
+    match *source.peek(4096)? {
+        [0xef, 0xbb, 0xbf, ..] => source.consume(3),
+        [0xff, 0xfe, 0, 0, ..] => return Err(not_text()),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+            return Source::from_reader(DecodeReaderBytes::new(source), &name, options);
+        }
+        [0, _, 0, _, ..] | [_, 0, _, 0, ..] => return Err(not_text()),
+        ref start if start.iter().take(4096).filter(|byte| (1..8).contains(*byte)).count() > 4 => {
+            return Err(not_text());
+        }
+        _ => {}
+    }
+    Ok(source)
+}
+
+/// Rows that are not data. They are a footer if the table ends with them, and a fault otherwise.
+#[derive(Default)]
+pub(crate) struct Footer {
+    rows: Vec<Row>,
+    size: usize,
+}
+
+impl Footer {
+    /// Keeps a row, unless the footer has grown too long to be one.
+    pub(crate) fn hold(&mut self, row: &Row) -> bool {
+        self.size += row.size() + 100;
+        let fits = self.size < HEAD_BYTES;
+        self.rows.extend(fits.then(|| row.clone()));
+        fits
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The rows kept so far, which must be read as data after all.
+    pub(crate) fn release(&mut self) -> Vec<Row> {
+        std::mem::take(self).rows
+    }
+
+    /// Owns up to a skipped row that had several cells, and so might have been meant as data.
+    pub(crate) fn note(&self) -> Option<String> {
+        let row = self.rows.iter().find(|row| row.filled().nth(1).is_some())?;
+        let opening = quoted(&row.text(row.filled().next()?));
+        Some(format!("line {}, which starts with {opening}, was skipped as a footer", row.line))
+    }
+}

@@ -1,0 +1,215 @@
+//! Cutting text into rows of cells.
+//!
+//! The `csv` crate is not used because it knows neither runs of spaces nor blanks before a quote,
+//! reads an unclosed quote to the end of the file without complaint, and has no limit on a line.
+
+use std::borrow::Cow;
+
+use kstep::{Error, Result};
+
+use super::text;
+
+const MOST_CELLS: usize = 100_000;
+
+/// The separator that stands for any run of spaces and tabs.
+pub(super) const SPACES: u8 = b' ';
+
+/// One line of a table, or several where a quoted cell holds line ends.
+#[derive(Clone, Default)]
+pub(crate) struct Row {
+    bytes: Vec<u8>,
+    /// Where each cell starts and ends in `bytes`, without the blanks around it.
+    spans: Vec<(u32, u32)>,
+    /// The line on which it starts, from 1.
+    pub line: u64,
+}
+
+/// How much of the text a row took.
+pub(super) struct Taken {
+    pub bytes: usize,
+    pub lines: u64,
+}
+
+impl Row {
+    /// The number of cells, empty ones included.
+    pub(crate) fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// About how much memory it takes.
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len() + 8 * self.len()
+    }
+
+    /// A cell's bytes; empty past the end of the row.
+    #[inline]
+    pub(crate) fn get(&self, column: usize) -> &[u8] {
+        self.spans.get(column).map_or(&[], |&(start, end)| &self.bytes[start as usize..end as usize])
+    }
+
+    pub(crate) fn text(&self, column: usize) -> Cow<'_, str> {
+        text::decode(self.get(column))
+    }
+
+    pub(crate) fn texts(&self) -> Vec<Cow<'_, str>> {
+        (0..self.len()).map(|column| self.text(column)).collect()
+    }
+
+    /// The columns that are not empty.
+    pub(crate) fn filled(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.len()).filter(|&column| !self.get(column).is_empty())
+    }
+
+    /// Whether it holds nothing, or only a comment, a rule or a code fence.
+    #[inline]
+    pub(super) fn is_filler(&self, separator: u8) -> bool {
+        let Some(first) = self.filled().next().map(|column| self.get(column)) else { return true };
+        let is_rule = |column| self.get(column).iter().all(|byte| b"-=:+".contains(byte));
+        match first[0] {
+            b'#' => self.len() == 1 || (separator == SPACES && first.iter().all(|&byte| byte == b'#')),
+            b'`' => first.starts_with(b"```"),
+            b'-' | b'=' | b':' | b'+' => first.len() >= 3 && self.filled().all(is_rule),
+            _ => false,
+        }
+    }
+
+    /// Becomes the first row of `text`. `None` asks for more text, which `is_all` rules out.
+    #[inline]
+    pub(super) fn split(&mut self, text: &[u8], is_all: bool, separator: u8) -> Result<Option<Taken>> {
+        self.bytes.clear();
+        self.spans.clear();
+        let mut start = 0;
+        // Nearly every line of a large file has no quotes or padding, and needs only this loop.
+        for (at, &byte) in text.iter().enumerate() {
+            if byte > b'"' && byte != separator {
+                continue;
+            }
+            let padded =
+                || at == start || text.get(at + 1).is_none_or(|&next| next <= b' ' || next == separator);
+            if byte == separator {
+                if self.len() == MOST_CELLS || (separator == SPACES && padded()) {
+                    break;
+                }
+                self.spans.push((start as u32, at as u32));
+                start = at + 1;
+            } else if byte == b'\n' || (byte == b'\r' && text.get(at + 1) == Some(&b'\n')) {
+                self.spans.push((start as u32, at as u32));
+                self.bytes.extend_from_slice(&text[..at]);
+                return Ok(Some(Taken { bytes: at + 1 + usize::from(byte == b'\r'), lines: 1 }));
+            } else if byte != b' ' || padded() {
+                break;
+            }
+        }
+        self.split_with_care(text, is_all, separator)
+    }
+
+    fn split_with_care(&mut self, text: &[u8], is_all: bool, separator: u8) -> Result<Option<Taken>> {
+        self.spans.clear();
+        let spaced = separator == SPACES;
+        let ends_cell =
+            |byte: u8| matches!(byte, b'\n' | b'\r') || byte == separator || (spaced && byte == b'\t');
+        let skip_blanks = |from: usize| {
+            let is_blank = |&&byte: &&u8| matches!(byte, b' ' | b'\t') && (spaced || byte != separator);
+            from + text[from..].iter().take_while(is_blank).count()
+        };
+        let (mut at, mut lines) = (0, 1);
+        loop {
+            if self.len() == MOST_CELLS {
+                return Err(Error::limit(
+                    "the line has more than 100,000 cells; save so large a chain as a table of from,to,probability",
+                ));
+            }
+            at = skip_blanks(at);
+            let mut close = None;
+            if text.get(at) == Some(&b'"') {
+                close = closing_quote(text, at + 1);
+                if close.is_none() && is_all {
+                    return Err(Error::input("a quote opens here and never closes; remove it, or close it"));
+                } else if close.is_none() {
+                    return Ok(None);
+                }
+            }
+            // A quote that more text follows, as in `"big" spender`, is part of the cell.
+            let ends_at = |at: usize| text.get(at).is_none_or(|&byte| ends_cell(byte));
+            if let Some(close) = close.filter(|&close| ends_at(close + 1) || ends_at(skip_blanks(close + 1)))
+            {
+                let inside = &text[at + 1..close];
+                lines += memchr::memchr_iter(b'\n', inside).count() as u64;
+                self.push(inside, true);
+                at = close + 1;
+            } else {
+                let length = text[at..].iter().take_while(|&&byte| !ends_cell(byte)).count();
+                self.push(&text[at..at + length], false);
+                at += length;
+            }
+            at = skip_blanks(at);
+            match text[at..] {
+                [] | [b'\r'] if !is_all => return Ok(None),
+                [] => return Ok(Some(Taken { bytes: at, lines })),
+                [b'\r', b'\n', ..] => return Ok(Some(Taken { bytes: at + 2, lines })),
+                [b'\r' | b'\n', ..] => return Ok(Some(Taken { bytes: at + 1, lines })),
+                _ => at += usize::from(!spaced),
+            }
+        }
+    }
+
+    fn push(&mut self, cell: &[u8], was_quoted: bool) {
+        // Fixed-width exports pad with NUL, and DOS ends a file with control-Z.
+        let is_kept = |byte: &u8| !matches!(byte, 0 | b'\t'..=b'\r' | 0x1a | b' ');
+        let first = cell.iter().position(is_kept).unwrap_or(0);
+        let end = cell.iter().rposition(is_kept).map_or(0, |last| last + 1);
+        let (start, mut rest) = (self.bytes.len(), &cell[first..end]);
+        while was_quoted && let Some(quote) = memchr::memchr(b'"', rest) {
+            self.bytes.extend_from_slice(&rest[..=quote]);
+            rest = rest.get(quote + 2..).unwrap_or_default();
+        }
+        self.bytes.extend_from_slice(rest);
+        self.spans.push((start as u32, self.bytes.len() as u32));
+    }
+}
+
+/// The first quote from `at` on that is not doubled.
+fn closing_quote(text: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr(b'"', &text[at..])?;
+        if text.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LINES: [(&str, u8, &[&str]); 7] = [
+        ("a b,,c\n", b',', &["a b", "", "c"]),
+        (" a , \"b,\"\"c\"\"\" ,\r\n", b',', &["a", "b,\"c\"", ""]),
+        ("\"big\" spender;5\" disk\n", b';', &["\"big\" spender", "5\" disk"]),
+        ("\"two\nlines\"\t\tb\r\n", b'\t', &["two\nlines", "", "b"]),
+        ("  a \t\"b c\"  1 \n", SPACES, &["a", "b c", "1"]),
+        ("a b 1\n", SPACES, &["a", "b", "1"]),
+        ("\n", b',', &[""]),
+    ];
+
+    #[test]
+    fn lines_are_cut_into_trimmed_cells() {
+        for (line, separator, cells) in LINES {
+            let mut row = Row::default();
+            let taken = row.split(format!("{line}next").as_bytes(), false, separator).unwrap().unwrap();
+            assert_eq!(row.texts(), cells);
+            assert_eq!(taken.bytes, line.len());
+        }
+    }
+
+    #[test]
+    fn part_of_a_line_asks_for_more() {
+        for (line, separator, _) in LINES {
+            for end in 0..line.len() {
+                let taken = Row::default().split(&line.as_bytes()[..end], false, separator).unwrap();
+                assert!(taken.is_none(), "{:?}", &line[..end]);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Finding what separates the cells.
+//!
+//! Each line votes for one separator, and the longest run of like votes wins: titles and footers,
+//! whose commas and spaces are prose, seldom run as long as the table.
+
+use super::amount::Kind;
+use super::heading::Heading;
+use super::row::{Row, SPACES};
+
+/// The rarer a character is inside a cell, the earlier it comes.
+const CANDIDATES: [u8; 5] = [b'\t', b';', b',', b'|', SPACES];
+const MOST_LINES: usize = 200;
+
+/// How strongly a line speaks for a separator.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Vote {
+    None = 0,
+    Splits = 1,
+    GivesNumbers = 2,
+    GivesHeadings = 12,
+}
+
+/// The separator that a first line such as `sep=;` declares, as Excel understands it.
+pub(super) fn declared(text: &[u8]) -> Option<u8> {
+    match *text.strip_prefix(b"\"").unwrap_or(text).strip_prefix(b"sep=")? {
+        [separator, b'"' | b'\r' | b'\n', ..] if CANDIDATES.contains(&separator) => Some(separator),
+        _ => None,
+    }
+}
+
+/// The separator of the table that starts with `text`.
+pub(super) fn guess(text: &[u8]) -> u8 {
+    let lines = text.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii_end);
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with(b"# ")).take(MOST_LINES);
+    let (mut best, mut run) = ((b',', 0), (b',', 0));
+    for (separator, vote) in lines.filter_map(favourite) {
+        run = (separator, vote as usize + if separator == run.0 { run.1 } else { 0 });
+        if run.1 > best.1 || (run.1 == best.1 && separator != SPACES) {
+            best = run;
+        }
+    }
+    best.0
+}
+
+fn favourite(line: &[u8]) -> Option<(u8, Vote)> {
+    let votes = CANDIDATES.map(|separator| (separator, vote(line, separator)));
+    // Of equal votes, the last is taken.
+    votes.into_iter().rev().max_by_key(|&(_, vote)| vote).filter(|&(_, vote)| vote != Vote::None)
+}
+
+fn cells(line: &[u8], separator: u8) -> Option<Row> {
+    let mut row = Row::default();
+    (matches!(row.split(line, true, separator), Ok(Some(_))) && row.len() > 1).then_some(row)
+}
+
+fn vote(line: &[u8], separator: u8) -> Vote {
+    let Some(row) = cells(line, separator) else { return Vote::None };
+    let is_number = |&column: &usize| Kind::of(row.get(column)) == Kind::Number;
+    let (numbers, words): (Vec<_>, Vec<_>) = row.filled().take(64).partition(is_number);
+    let is_prose =
+        || words.len() > 4 || words.iter().any(|&column| row.text(column).contains([',', ';', '|']));
+    let has = |heading| words.iter().any(|&column| Heading::of(&row.text(column)) == Some(heading));
+    let is_header =
+        || numbers.is_empty() && (has(Heading::State) || (has(Heading::From) && has(Heading::To)));
+    match separator {
+        SPACES if is_prose() => Vote::None,
+        b',' if has_only_decimal_commas(line) => Vote::Splits,
+        _ if separator != SPACES && is_header() => Vote::GivesHeadings,
+        _ if numbers.is_empty() => Vote::Splits,
+        _ => Vote::GivesNumbers,
+    }
+}
+
+/// Whether the line is like `a b 0,5`: spaces separate its cells, and every comma is in a number.
+fn has_only_decimal_commas(line: &[u8]) -> bool {
+    cells(line, SPACES).is_some_and(|row| {
+        let mut with_commas = row.filled().map(|column| row.get(column)).filter(|cell| cell.contains(&b','));
+        with_commas.all(|cell| Kind::of(cell) == Kind::Number && !cell.ends_with(b","))
+    })
+}

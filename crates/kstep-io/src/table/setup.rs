@@ -1,0 +1,65 @@
+//! What the readers of the several kinds of table share.
+
+use kstep::{ChainBuilder, Error, Result};
+
+use super::reader::{Origin, Table};
+use super::row::Row;
+use super::text::quoted;
+use crate::ReadOptions;
+
+const LAST_STEP: u64 = 1_000_000_000_000_000_000;
+
+/// Keeps count of the memory that a reader holds, and stops it at the limit.
+pub(crate) struct Meter<'a> {
+    name: String,
+    options: &'a ReadOptions,
+    bytes: usize,
+    checked: usize,
+}
+
+impl<'a> Meter<'a> {
+    pub(crate) fn new(name: &str, options: &'a ReadOptions) -> Self {
+        Self { name: name.into(), options, bytes: 0, checked: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, bytes: usize) -> Result<()> {
+        self.bytes += bytes;
+        if self.bytes > self.checked {
+            self.checked = self.bytes + self.bytes / 16 + 4096;
+            // A list that grows needs room for twice what it holds.
+            let reserved = self.options.reserve(2.0 * self.bytes as f64, "the table");
+            reserved.map_err(|error| error.within(&self.name))?;
+        }
+        Ok(())
+    }
+}
+
+/// Tells a builder where its chain comes from, what has been noticed, and the memory limit.
+pub(super) fn new_builder(
+    mut builder: ChainBuilder,
+    table: &Table,
+    notes: &[String],
+    options: &ReadOptions,
+) -> ChainBuilder {
+    builder.source(&table.origin.name);
+    table.notes.iter().chain(notes).for_each(|note| builder.note(note));
+    if let Some(bytes) = options.max_memory {
+        builder.max_memory(bytes);
+    }
+    builder
+}
+
+/// The step in a cell. A whole number that passed through floating point ends in `.0`.
+pub(super) fn read_step(row: &Row, column: usize, origin: &Origin) -> Result<u64> {
+    let text = row.text(column);
+    let digits = text.strip_suffix(".0").unwrap_or(&text);
+    let step = digits.parse().ok().or_else(|| u64::try_from(kstep::parse_integer(digits).ok()?).ok());
+    step.filter(|&step| step <= LAST_STEP).ok_or_else(|| {
+        Error::input(format!(
+            "the step {} is not a whole number from 0 to 10^18; write it like 0, 12 or 1e6",
+            quoted(&text)
+        ))
+        .within(origin.cell(row.line, column))
+    })
+}

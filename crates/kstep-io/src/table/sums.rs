@@ -1,0 +1,14 @@
+//! What sums say about a table. They only settle how to read it, so floating point is enough.
+
+/// Whether the sums are all about 1, or all about 100.
+pub(super) fn all_near_a_unit(sums: impl IntoIterator<Item = f64>) -> bool {
+    let is_near = |sum: f64, unit: f64| (sum / unit - 1.0).abs() <= 1.001e-3;
+    let both = |(one, hundred), sum| (one && is_near(sum, 1.0), hundred && is_near(sum, 100.0));
+    sums.into_iter().fold((true, true), both) != (false, false)
+}
+
+/// Whether a stated total is this sum. Only fractions can have been rounded.
+pub(super) fn agrees(total: f64, sum: f64) -> bool {
+    let slack = if total.fract() == 0.0 && sum.fract() == 0.0 { 1e-12 } else { 2e-3 };
+    (total - sum).abs() <= slack * total.abs()
+}
