@@ -21,6 +21,7 @@ mod sniff;
 mod source;
 mod table;
 mod words;
+mod write;
 
 pub use chain::read_chain;
 pub use log::{Fit, FitOptions, Period, fit, fit_rows};
@@ -28,3 +29,4 @@ pub use map::read_map;
 pub use options::{Layout, ReadOptions};
 pub use raster::{GeoRaster, read_raster};
 pub use table::read_reward;
+pub use write::{Format, write_answer, write_file, write_fit, write_lumped_chain};

@@ -1,0 +1,191 @@
+//! Every kind of answer as headers and records, so that each format is written once.
+
+use std::fmt::{Display, Write};
+use std::io;
+
+use kstep::{Class, ClassMove, Field, Lumping, Number, Recurrence, State, Table};
+
+use crate::Fit;
+
+/// What a field holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Possibly the user's own text, which every format must escape.
+    Name,
+    Number,
+    Empty,
+}
+
+/// The fields of one row. Its buffers serve for the next row too.
+#[derive(Default)]
+pub(super) struct Record {
+    text: String,
+    ends: Vec<(usize, Kind)>,
+}
+
+impl Record {
+    fn push(&mut self, kind: Kind, field: impl Display) -> &mut Self {
+        write!(self.text, "{field}").expect("a string takes any text");
+        self.ends.push((self.text.len(), kind));
+        self
+    }
+
+    pub(super) fn name(&mut self, name: impl Display) -> &mut Self {
+        self.push(Kind::Name, name)
+    }
+
+    pub(super) fn number(&mut self, number: impl Display) -> &mut Self {
+        self.push(Kind::Number, number)
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = (&str, Kind)> {
+        self.ends
+            .iter()
+            .scan(0, |start, &(end, kind)| Some((&self.text[std::mem::replace(start, end)..end], kind)))
+    }
+}
+
+type Visit<'v> = &'v mut dyn FnMut(&Record) -> io::Result<()>;
+type Records<'a> = Box<dyn Fn(Visit) -> io::Result<()> + 'a>;
+
+/// A table whose records are made as they are visited.
+pub(super) struct Listing<'a> {
+    pub columns: Vec<String>,
+    records: Records<'a>,
+}
+
+impl<'a> Listing<'a> {
+    /// One record for each of `items()`.
+    pub(super) fn new<I: IntoIterator>(
+        columns: &[impl ToString],
+        items: impl Fn() -> I + 'a,
+        fill: impl Fn(&mut Record, I::Item) + 'a,
+    ) -> Self {
+        let records = move |visit: Visit| {
+            let mut record = Record::default();
+            items().into_iter().try_for_each(|item| {
+                record.text.clear();
+                record.ends.clear();
+                fill(&mut record, item);
+                visit(&record)
+            })
+        };
+        Self { columns: columns.iter().map(ToString::to_string).collect(), records: Box::new(records) }
+    }
+
+    pub(super) fn for_each(&self, mut visit: impl FnMut(&Record) -> io::Result<()>) -> io::Result<()> {
+        (self.records)(&mut visit)
+    }
+
+    pub(super) fn table(table: &'a Table) -> Self {
+        let fill = |record: &mut Record, row: kstep::Row| {
+            for field in row.fields() {
+                match field {
+                    Field::Text(text) => record.name(text),
+                    Field::Integer(integer) => record.number(integer),
+                    Field::Value(value) => record.number(value),
+                    _ => record.push(Kind::Empty, ""),
+                };
+            }
+        };
+        Self::new(&table.columns(), || table.rows(), fill)
+    }
+
+    pub(super) fn fit(fit: &'a Fit) -> Self {
+        Self::new(
+            &EDGE_COLUMNS,
+            || fit.transitions(),
+            |record, (from, to, probability, count)| {
+                record.name(from).name(to).number(probability).number(count);
+            },
+        )
+    }
+
+    /// The index is i in the coefficient of a(n-i), the term a(i) and the power x^i.
+    pub(super) fn recurrence(recurrence: &'a Recurrence) -> Self {
+        let parts = [
+            ("coefficient", 1usize, recurrence.coefficients()),
+            ("term", 0, recurrence.first_terms()),
+            ("numerator", 0, recurrence.numerator()),
+            ("denominator", 0, recurrence.denominator()),
+        ];
+        Self::new(
+            &["part", "index", "value"],
+            move || {
+                parts
+                    .into_iter()
+                    .flat_map(|(part, first, values)| std::iter::repeat(part).zip((first..).zip(values)))
+            },
+            |record, (part, (index, value))| {
+                record.name(part).number(index).number(value);
+            },
+        )
+    }
+
+    pub(super) fn classes(lumping: &'a Lumping) -> Self {
+        Self::new(&CLASS_COLUMNS, || lumping.classes().iter().enumerate(), describe_class)
+    }
+
+    /// The classes, each with its moves in one field, as `class=amount;class=amount`.
+    pub(super) fn classes_with_moves(lumping: &'a Lumping) -> Self {
+        let (exit, counted) = (exit_name(lumping), is_counted(lumping));
+        let columns = [&CLASS_COLUMNS[..], &["probabilities", "counts"][..1 + usize::from(counted)]].concat();
+        let fill = move |record: &mut Record, (index, class): (usize, &Class)| {
+            let list = |amount: fn(&ClassMove) -> Option<&Number>| {
+                let item = |step: &ClassMove| {
+                    Some(format!("{}={}", step.to().map_or(exit.clone(), |to| to.to_string()), amount(step)?))
+                };
+                class.moves().iter().filter_map(item).collect::<Vec<_>>().join(";")
+            };
+            describe_class(record, (index, class));
+            record.name(list(|step| Some(step.probability())));
+            if counted {
+                record.name(list(ClassMove::count));
+            }
+        };
+        Self::new(&columns, || lumping.classes().iter().enumerate(), fill)
+    }
+
+    /// The chain between the classes, which are named by their examples.
+    pub(super) fn class_moves(lumping: &'a Lumping) -> Self {
+        let (classes, exit, counted) = (lumping.classes(), exit_name(lumping), is_counted(lumping));
+        Self::new(
+            &EDGE_COLUMNS[..3 + usize::from(counted)],
+            || classes.iter().flat_map(|class| std::iter::repeat(class).zip(class.moves())),
+            move |record, (class, step)| {
+                record.name(class.example());
+                match step.to() {
+                    Some(to) => record.name(classes[to].example()),
+                    None => record.name(&exit),
+                };
+                record.number(step.probability());
+                if let Some(count) = step.count().filter(|_| counted) {
+                    record.number(count);
+                }
+            },
+        )
+    }
+}
+
+const EDGE_COLUMNS: [&str; 4] = ["from", "to", "probability", "count"];
+const CLASS_COLUMNS: [&str; 4] = ["class", "size", "example", "role"];
+
+fn describe_class(record: &mut Record, (index, class): (usize, &Class)) {
+    record.number(index).number(class.size()).name(class.example()).name(class.role());
+}
+
+fn is_counted(lumping: &Lumping) -> bool {
+    let mut moves = lumping.classes().iter().flat_map(Class::moves).peekable();
+    moves.peek().is_some() && moves.all(|step| step.count().is_some())
+}
+
+/// Where the moves that enter no class go. The name is one that no class has.
+fn exit_name(lumping: &Lumping) -> String {
+    let examples = || lumping.classes().iter().map(Class::example);
+    let mut name =
+        String::from(if matches!(examples().next(), Some(State::Cell(_))) { "off-board" } else { "leak" });
+    while examples().any(|example| example == State::Name(&name)) {
+        name.push('_');
+    }
+    name
+}

@@ -1,0 +1,111 @@
+//! Answers as text, CSV, JSON and b-files. Tables are streamed, a record at a time.
+
+mod csv;
+mod file;
+mod format;
+mod json;
+mod listing;
+mod text;
+
+use std::io::{self, BufWriter, Write};
+
+use kstep::{Answer, Error, Lumping, Result};
+
+pub use file::write_file;
+pub use format::Format;
+use listing::Listing;
+
+use crate::Fit;
+
+/// Writes an answer. Outside JSON and b-files, one number is written bare.
+///
+/// In CSV, a name that a spreadsheet would run as a formula gets a leading apostrophe, which
+/// [`read_chain`](crate::read_chain) takes off again. The output is buffered here, and flushed.
+///
+/// ```
+/// use kstep::{Board, Query, Question};
+/// let answer = Board::square(3).ask(&Query::new(Question::Survive).start([0, 0]).steps(0..=2))?;
+/// let mut csv = Vec::new();
+/// kstep_io::write_answer(&mut csv, &answer, kstep_io::Format::Csv)?;
+/// assert_eq!(csv, b"step,value\n0,1\n1,0.25\n2,0.0625\n");
+/// # Ok::<(), kstep::Error>(())
+/// ```
+pub fn write_answer(out: &mut dyn Write, answer: &Answer, format: Format) -> Result<()> {
+    if format == Format::Bfile && answer.table().columns() != ["step", "value"] {
+        return Err(not_a_sequence());
+    }
+    buffered(out, |out| match (format, answer.value(), answer.recurrence(), answer.lumping()) {
+        (Format::Json, ..) => json::answer(out, answer),
+        (Format::Bfile, ..) => answer
+            .table()
+            .rows()
+            .try_for_each(|row| writeln!(out, "{} {}", row.step().unwrap_or(0), row.value())),
+        (_, Some(value), ..) => writeln!(out, "{value}"),
+        (Format::Text, _, Some(recurrence), _) => writeln!(out, "{recurrence}"),
+        (Format::Csv, _, Some(recurrence), _) => csv::table(out, &Listing::recurrence(recurrence)),
+        (Format::Text, .., Some(lumping)) => {
+            text::table(out, &Listing::classes(lumping))?;
+            writeln!(out)?;
+            text::table(out, &Listing::class_moves(lumping))
+        }
+        (Format::Csv, .., Some(lumping)) => csv::table(out, &Listing::classes_with_moves(lumping)),
+        (Format::Text, ..) => text::table(out, &Listing::table(answer.table())),
+        (Format::Csv, ..) => csv::table(out, &Listing::table(answer.table())),
+    })
+}
+
+/// Writes a fitted chain as the edge table `from,to,probability,count`, with exact probabilities.
+///
+/// ```
+/// use kstep_io::{FitOptions, Format, fit_rows, write_fit};
+/// let log = [["7", "1", "new"], ["7", "2", "gone"]].map(|row| row.map(String::from).to_vec());
+/// let fit = fit_rows(&["id", "time", "state"], log.into_iter(), &FitOptions::new())?;
+/// let mut csv = Vec::new();
+/// write_fit(&mut csv, &fit, Format::Csv)?;
+/// assert_eq!(csv, b"from,to,probability,count\nnew,gone,1,1\n");
+/// # Ok::<(), kstep::Error>(())
+/// ```
+pub fn write_fit(out: &mut dyn Write, fit: &Fit, format: Format) -> Result<()> {
+    let listing = Listing::fit(fit);
+    match format {
+        Format::Text => buffered(out, |out| text::table(out, &listing)),
+        Format::Csv => buffered(out, |out| csv::table(out, &listing)),
+        Format::Json => buffered(out, |out| json::fit(out, &listing, fit.notes())),
+        Format::Bfile => Err(not_a_sequence()),
+    }
+}
+
+/// Writes the chain between the classes as a CSV edge table, which [`read_chain`](crate::read_chain) reads.
+///
+/// A class is named by its example. Moves that lose the walker go to `off-board`, or for a chain to
+/// `leak`. That state and the lost classes have no lines of their own, so they read back as absorbing.
+///
+/// ```
+/// use kstep::{Board, Query, Question};
+/// let answer = "1x1".parse::<Board>()?.ask(&Query::new(Question::Lump))?;
+/// let mut csv = Vec::new();
+/// kstep_io::write_lumped_chain(&mut csv, answer.lumping().unwrap())?;
+/// assert!(csv.starts_with(b"from,to,probability"));
+/// # Ok::<(), kstep::Error>(())
+/// ```
+pub fn write_lumped_chain(out: &mut dyn Write, lumping: &Lumping) -> Result<()> {
+    buffered(out, |out| csv::table(out, &Listing::class_moves(lumping)))
+}
+
+/// A concrete type, so that the many small writes of a table are inlined.
+type Out<'a> = BufWriter<&'a mut dyn Write>;
+
+fn buffered(out: &mut dyn Write, write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out).and_then(|()| out.flush()).map_err(cannot_write)
+}
+
+fn cannot_write(error: io::Error) -> Error {
+    Error::io(format!("cannot write: {error}"))
+}
+
+fn not_a_sequence() -> Error {
+    Error::input(
+        "a b-file holds one value for each step, and this answer is not of that form; use csv or json",
+    )
+}
