@@ -58,7 +58,7 @@ pub fn fit(path: &Path, options: &FitOptions, reading: &ReadOptions) -> Result<F
         if lacks_time && tally.is_empty() && Kind::of(id) == Kind::Empty {
             continue; // A row of units.
         }
-        let is_partial = lacks_time || id.is_empty() || (state.is_empty() && row.len() < width);
+        let is_partial = lacks_time || (state.is_empty() && (id.is_empty() || row.len() < width));
         if is_partial && !tally.is_empty() && !tally.knows_id(id) && footer.hold(&row) {
             continue;
         } else if !footer.is_empty() {

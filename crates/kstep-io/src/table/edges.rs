@@ -4,7 +4,7 @@ use kstep::{Chain, ChainBuilder, Error, Number, Result, Rows, Weight};
 use rustc_hash::FxHashMap;
 
 use super::amount::{Amount, Kind, Reading, Spelling};
-use super::heading::is_remark;
+use super::heading::{is_remark, is_total};
 use super::index::Cache;
 use super::layout::EdgePlan;
 use super::names::Names;
@@ -89,13 +89,21 @@ impl Edges<'_> {
         let (from, to) = (row.get(self.plan.from), row.get(self.plan.to));
         let entry = self.plan.weight.map(|column| row.get(column));
         let is_whole = !from.is_empty() && !to.is_empty() && !self.is_ragged(row);
-        if is_whole && entry.is_some_and(|entry| entry.first().is_some_and(u8::is_ascii_digit)) {
-            return false;
-        } else if self.names.len() == 0 || self.names.find(to).is_some() {
+        let is_edge = is_whole && entry.is_some_and(|entry| entry.first().is_some_and(u8::is_ascii_digit));
+        if is_edge || self.names.len() == 0 || self.names.find(to).is_some() {
             return false;
         }
         let opening = || row.filled().next().map(|column| row.text(column)).unwrap_or_default();
-        !is_whole || entry.map_or_else(|| is_remark(&opening()), |entry| !Kind::of(entry).is_numeric())
+        match entry.map(|entry| Kind::of(entry).is_numeric()) {
+            Some(false) => true,
+            _ if is_whole => entry.is_none() && is_remark(&opening()),
+            _ => {
+                row.filled().count() == 1
+                    || self.is_ragged(row)
+                    || is_total(&opening())
+                    || is_remark(&opening())
+            }
+        }
     }
 
     /// Whether a row lacks cells, or has more, as an unquoted decimal comma would cause.

@@ -16,16 +16,20 @@ pub(super) struct Head<'a> {
     /// Whether these are all the rows that there are.
     pub is_whole: bool,
     kinds: Vec<Vec<Kind>>,
+    remarks_start: usize,
 }
 
 impl<'a> Head<'a> {
     pub(super) fn of(table: &'a Table) -> Self {
         let kinds = |row: &Row| (0..row.len()).map(|column| Kind::of(row.get(column))).collect();
         let rows = table.head();
+        let is_footer = |row: &&Row| row.filled().next().is_some_and(|first| is_remark(&row.text(first)));
+        let remarks_start = rows.len() - rows.iter().rev().take_while(is_footer).count();
         Self {
             rows,
             origin: &table.origin,
             is_whole: table.is_small(),
+            remarks_start,
             kinds: rows.iter().map(kinds).collect(),
         }
     }
@@ -44,8 +48,9 @@ impl<'a> Head<'a> {
         0..self.rows.len().min(MOST_TITLES)
     }
 
-    pub(super) fn below(&self, row: usize) -> Range<usize> {
-        row + 1..self.rows.len()
+    /// The rows after a header, without the remarks that end the table.
+    pub(super) fn below(&self, header: usize) -> Range<usize> {
+        header + 1..if header + 1 < self.remarks_start { self.remarks_start } else { self.rows.len() }
     }
 
     /// The columns of a row that have a heading.
@@ -69,7 +74,10 @@ impl<'a> Head<'a> {
 
     /// The rows left between titles and footers, for a table whose header does not show where it starts.
     pub(super) fn body(&self) -> Range<usize> {
-        let mut widths: Vec<usize> = self.rows.iter().map(|row| self.width(row)).collect();
+        // Rows without words are surely data, so they count twice.
+        let numeric = (0..self.rows.len()).filter(|&row| self.count(row, Kind::Text) == 0);
+        let mut widths: Vec<usize> =
+            (0..self.rows.len()).chain(numeric).map(|row| self.width(&self.rows[row])).collect();
         widths.sort_unstable();
         let usual =
             widths.chunk_by(|a, b| a == b).max_by_key(|run| (run[0] > 1, run.len())).map_or(0, |run| run[0]);

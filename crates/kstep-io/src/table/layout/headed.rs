@@ -25,9 +25,12 @@ pub(in crate::table) fn find(head: &Head) -> Option<usize> {
     head.headers().find(is_header)
 }
 
-/// Whether the header also has a heading such as `probability`.
-pub(super) fn names_a_weight(head: &Head, header: usize) -> bool {
-    [Heading::Probability, Heading::Weight].iter().any(|&heading| !head.headed(header, heading).is_empty())
+/// Whether the header is as plain as `from,to,probability`, so that it cannot be a list of states.
+pub(super) fn is_unmistakable(head: &Head, header: usize) -> bool {
+    let row = &head.rows[header];
+    let has = |word: &[u8]| row.filled().any(|column| row.get(column).eq_ignore_ascii_case(word));
+    let names = |heading| !head.headed(header, heading).is_empty();
+    has(b"from") && has(b"to") && (names(Heading::Probability) || names(Heading::Weight))
 }
 
 /// The one column with a heading, if there is one.

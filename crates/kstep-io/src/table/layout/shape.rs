@@ -124,7 +124,11 @@ impl Shape<'_> {
         let named = self.has_row_names();
         let lacks_corner =
             self.header.is_some_and(|header| self.head.rows[header].get(self.columns[0]).is_empty());
-        if (2..=3).contains(&columns) && self.holds_names(self.columns[1], 0) && !lacks_corner {
+        if (2..=3).contains(&columns)
+            && self.holds_names(self.columns[1], 0)
+            && !lacks_corner
+            && !self.is_spoilt_square()
+        {
             return self.named_edges();
         } else if named && self.header.is_some() {
             return Err(self.ambiguous(
@@ -144,7 +148,7 @@ impl Shape<'_> {
         } else if !is_square && self.sums_as_edges() {
             self.edges()
         } else if is_square
-            || self.starts_with_numbering()
+            || (self.starts_with_numbering() && !self.could_be_numbered_edges())
             || (columns > 3 && !self.holds_names(self.columns[2], 0))
         {
             Ok(self.matrix())
@@ -163,6 +167,15 @@ impl Shape<'_> {
                 counted(columns, "column")
             )))
         }
+    }
+
+    /// Whether the table is a square of numbers but for `NaN` or a slip in its second column.
+    fn is_spoilt_square(&self) -> bool {
+        let count = |at: usize, kind| {
+            self.data.clone().filter(|&row| self.head.kind(row, self.columns[at]) == kind).count()
+        };
+        let size = self.columns.len();
+        self.data.len() == size && count(0, Kind::Number) == size && 2 * count(1, Kind::Text) <= size
     }
 
     /// Whether a square of three rows makes sense as edges, and none as probabilities or as counts.

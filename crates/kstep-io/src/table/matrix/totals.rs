@@ -97,7 +97,9 @@ pub(super) fn remove(grid: &mut Grid, reading: Reading) -> Result<()> {
     }
     let margins = Margins::of(grid, reading);
     let (column, row) = (margins.column, margins.total_row);
-    let (column_adds_up, row_adds_up) = (margins.column_adds_up(), margins.row_adds_up());
+    let row_adds_up = margins.row_adds_up();
+    let has_own_row = !row_adds_up && row.is_some_and(|row| !margins.adds_up(&grid.rows[row]));
+    let column_adds_up = margins.column_adds_up() && !(has_own_row && margins.rows_sum_to_one());
     if let Some(column) = column
         && let Some(wrong) = margins.rows.iter().find(|row| !margins.adds_up(row))
         && margins.rows.iter().any(|row| margins.adds_up(row) && margins.total_and_sum(row).0 > 0.0)
