@@ -103,7 +103,7 @@ fn of_text(text: &[u8], extension: &str) -> Content {
     } else if matches!(extension, "srew" | "trew" | "rew")
         || word == b"#declaration"
         || first_data.starts_with(b"0=\"")
-        || (first == b"# States" && first_data.starts_with(b"("))
+        || ((first == b"# States" || extension == "sta") && first_data.starts_with(b"("))
         || (first.starts_with(b"# Reward structure") && integers == 2)
     {
         COMPANION

@@ -1,0 +1,5 @@
+// a coin
+dtmc
+module coin
+  x : bool;
+endmodule
