@@ -24,10 +24,12 @@ use crate::{ReadOptions, table};
 /// ```
 pub fn read_chain(path: &Path, options: &ReadOptions) -> Result<Chain> {
     let mut source = Source::open(path, options)?;
-    // A layout says that the file is a table, however much it looks like something else.
-    let content = if options.layout.is_some() { Content::Other } else { sniff::content(&mut source)? };
-    let refusal = match content {
+    let refusal = match sniff::content(&mut source)? {
         Content::Other => return table::read_chain(source, options),
+        // These have no mark that a table could not have too, so the user has the last word.
+        Content::Prism | Content::Storm | Content::Refused(_) if options.layout.is_some() => {
+            return table::read_chain(source, options);
+        }
         Content::Refused(why) => why,
         Content::AsciiGrid | Content::Tiff => "this is a raster, not a chain; give it to --resistance",
         _ if options.sheet.is_some() => "--sheet is for workbooks, and this is a model file; leave it out",

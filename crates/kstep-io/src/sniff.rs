@@ -92,7 +92,9 @@ fn of_text(text: &[u8], extension: &str) -> Content {
         LANGUAGE
     } else if first.starts_with(b"//") && (first_data.is_empty() || extension == "drn") {
         Content::Drn
-    } else if is_model_type(&word) && (is_tra || starts_with_states(after_word())) {
+    } else if is_model_type(&word)
+        && (is_tra || (first.len() == word.len() || word == b"dtmc") && starts_with_states(after_word()))
+    {
         Content::Storm
     } else if is_grid_header(Words(text)) {
         Content::AsciiGrid

@@ -9,7 +9,7 @@ use super::samples::{NoData, cell_count, too_large};
 use crate::ReadOptions;
 use crate::sniff::GRID_KEYS;
 use crate::source::Source;
-use crate::words::{Words, quoted};
+use crate::words::{Words, leading_integer, quoted};
 
 const LONGEST_WORD: usize = 10_000;
 const DEFAULT_NO_DATA: f64 = -9999.0;
@@ -191,6 +191,9 @@ impl Grid<'_> {
 /// The number that `text` starts with and what follows it, unless the word needs a closer look.
 #[inline]
 fn plain_value(text: &[u8]) -> Option<(f64, &[u8])> {
+    if let Some((whole, rest @ [b' ', ..])) = leading_integer(text) {
+        return Some((whole as f64, rest));
+    }
     let (value, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
     let (word, rest) = text.split_at(length);
     (rest.first().is_none_or(u8::is_ascii_whitespace) && is_in_range(value, word)).then_some((value, rest))

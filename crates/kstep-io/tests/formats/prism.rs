@@ -1,5 +1,5 @@
 use kstep::Rows;
-use kstep_io::ReadOptions;
+use kstep_io::{Layout, ReadOptions};
 
 use crate::{entries, initial, labels, read, read_text, rewards, try_read};
 
@@ -89,9 +89,12 @@ fn options_apply_to_transitions_and_their_rewards() {
 }
 
 #[test]
-fn tables_that_start_with_two_integers_stay_tables() {
+fn tables_that_look_like_model_files_stay_tables() {
     assert_eq!(entries(&read_text("0 1\n1 0\n")), "0>1:1 1>0:1");
     assert_eq!(entries(&read_text("2 3\n2 0 1\n3 1 0\n")), "0>1:1 1>0:1");
+    assert_eq!(entries(&read_text("MA 0 1\nNY 1 0\n")), "0>1:1 1>0:1");
+    let edges = ReadOptions::new().layout(Layout::Edges);
+    assert_eq!(entries(&try_read(&[("m.tra", "0 1 1\n1 0 1\n")], &edges).unwrap()), "0>1:1 1>0:1");
     assert_eq!(entries(&read_text("# Transitions (monthly)\nfrom,to\na,b\n")), "0>1:1");
 }
 
