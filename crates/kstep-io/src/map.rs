@@ -20,6 +20,9 @@ use crate::source::Source;
 pub fn read_map(path: &Path, options: &ReadOptions) -> Result<Board> {
     let mut source = Source::open(path, options)?;
     let bytes = source.read_all(5.0)?;
-    let text = String::from_utf8_lossy(&bytes);
+    let encoding =
+        if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    // A byte-order mark overrides the guess.
+    let (text, ..) = encoding.decode(&bytes);
     Board::from_map(&text).map_err(|error| error.within(source.name()))
 }

@@ -14,6 +14,8 @@ fn read(name: &str, path: &Path) -> Result<()> {
     match name.split('-').next() {
         Some("map") => kstep_io::read_map(path, &options).map(drop),
         Some("raster") => kstep_io::read_raster(path, &options).map(drop),
+        Some("reward") => kstep_io::read_reward(path, &options).map(drop),
+        Some("log") => kstep_io::fit(path, &kstep_io::FitOptions::new(), &options).map(drop),
         // Row sums are checked by the first question.
         _ => kstep_io::read_chain(path, &options)?
             .ask(&Query::new(Question::At).start("all").steps(1))

@@ -197,3 +197,10 @@ pub(super) fn check_count(declared: usize, found: usize, what: &str) -> Result<(
     };
     Err(Error::input(format!("the file declares {declared} {what} and has {found}; {remedy}")))
 }
+
+/// The error for the first entry past those that a file declares.
+pub(super) fn surplus(declared: usize) -> Error {
+    Error::input(format!(
+        "there are more entries than the {declared} that the size line calls for; mend it, or export the file again"
+    ))
+}

@@ -2,7 +2,7 @@
 
 use kstep::{Chain, Error, Number, Result};
 
-use super::draft::{Draft, Entry, check_count};
+use super::draft::{Draft, Entry, check_count, surplus};
 use super::numbers::number;
 use crate::ReadOptions;
 use crate::source::{Lines, Source};
@@ -140,12 +140,6 @@ fn advance_to_data(lines: &mut Lines) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-fn surplus(declared: usize) -> Error {
-    Error::input(format!(
-        "there are more than the {declared} entries that the size line calls for; mend it, or export the file again"
-    ))
 }
 
 fn coordinates(lines: &mut Lines, draft: &mut Draft, banner: &Banner, declared: usize) -> Result<()> {

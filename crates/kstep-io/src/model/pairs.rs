@@ -7,9 +7,13 @@ use std::collections::BTreeMap;
 
 use kstep::{Error, Number, Result};
 
+use crate::ReadOptions;
+
 /// The pairs of a file whose sources ascend.
 #[derive(Default)]
 pub(super) struct Pairs {
+    options: ReadOptions,
+    added: usize,
     /// For each source before the open one, the end of its part of `targets`.
     ends: Vec<u32>,
     /// Distinct and ascending for each source.
@@ -29,14 +33,29 @@ pub(super) struct Repeat {
 }
 
 impl Pairs {
+    pub(super) fn new(options: &ReadOptions) -> Self {
+        Self { options: options.clone(), ..Self::default() }
+    }
+
     #[inline]
-    pub(super) fn add(&mut self, from: usize, to: usize, value: Number, line: u64) {
+    pub(super) fn add(&mut self, from: usize, to: usize, value: Number, line: u64) -> Result<()> {
         if from < self.ends.len() {
             self.disorder.get_or_insert(line);
         } else if self.disorder.is_none() {
             self.close_before(from);
             self.open.push((to as u32, line, value));
         }
+        self.added += 1;
+        if self.added.is_multiple_of(1 << 12) { self.check_memory() } else { Ok(()) }
+    }
+
+    /// The chain's builder counts only its own entries, and a long row or a repeat takes far more here.
+    #[cold]
+    fn check_memory(&self) -> Result<()> {
+        let bytes = 24 * self.added + 128 * self.open.len() + 200 * self.repeats.len();
+        let repeated = self.added - self.targets.len() - self.open.len();
+        let bytes = bytes + if self.disorder.is_none() { 16 * repeated } else { 0 };
+        self.options.reserve(bytes as f64, &format!("a chain of {} transitions or more", self.added))
     }
 
     /// Says that the sources below this one have no more transitions.

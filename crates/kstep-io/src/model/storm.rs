@@ -17,7 +17,7 @@ const REWARD_FILES: [(&str, Paid); 2] = [(".state.rew", Paid::States), (".trans.
 pub(crate) fn read(source: Source, options: &ReadOptions) -> Result<Chain> {
     let mut draft = Draft::new(source.name(), 0, options);
     let (companions, name) = (Companions::of(&source, options), source.name().to_owned());
-    let pairs = Lines::read(source, |lines| transitions(lines, &mut draft))?;
+    let pairs = Lines::read(source, |lines| transitions(lines, &mut draft, options))?;
     if let Some(((from, to), repeat)) = pairs.repeats().first_key_value() {
         let error =
             Error::input(format!("the transition from {from} to {to} is listed again; give it one line"));
@@ -42,16 +42,16 @@ pub(crate) fn read(source: Source, options: &ReadOptions) -> Result<Chain> {
     draft.finish()
 }
 
-fn transitions(lines: &mut Lines, draft: &mut Draft) -> Result<Pairs> {
+fn transitions(lines: &mut Lines, draft: &mut Draft, options: &ReadOptions) -> Result<Pairs> {
     lines.advance_to_text()?;
     let kind = Words(lines.text()).word("the model type")?;
     kind::require_dtmc(kind)?;
-    let mut pairs = Pairs::default();
+    let mut pairs = Pairs::new(options);
     triples(lines, kind.len(), |from, to, value, line| {
         draft.grow_to(from.max(to).saturating_add(1))?;
         let entry = draft.entry(value, number)?;
         draft.add(from, to, &entry, line)?;
-        pairs.add(from, to, entry.number, line);
+        pairs.add(from, to, entry.number, line)?;
         pairs.require_order()
     })?;
     if draft.states() == 0 {

@@ -1,17 +1,11 @@
 //! The samples in a TIFF's strips and tiles.
-//!
-//! The `tiff` crate reads only the tags. Its decoder is for pictures: it inverts some bands, and
-//! refuses those with a colour table, with blocks left out, or packed with Zstandard.
 
 use std::io::Read;
 
 use kstep::{Error, Result};
 
 use super::samples::{NoData, too_large};
-
-pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
-    Error::input(format!("the TIFF cannot be read ({why}); copy it again, or rewrite it with gdal_translate"))
-}
+use super::tags::{damaged, integer};
 
 /// The type of a cell's value. Integers carry their number of bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,7 +106,7 @@ impl Coding {
         Ok(Self { sample, is_big_endian, compression, predictor })
     }
 
-    /// Fills `block` with the bytes of a block's first `rows` rows.
+    /// Fills the empty `block` with the bytes of a block's first `rows` rows.
     pub(super) fn unpack(
         &self,
         mut packed: &[u8],
@@ -122,7 +116,6 @@ impl Coding {
     ) -> Result<()> {
         const LARGEST_WINDOW_KIB: u32 = 65 << 10;
         let size = width * rows * self.sample.bytes();
-        block.clear();
         block.try_reserve_exact(size).map_err(|_| too_large())?;
         let mut fill = |reader: &mut dyn Read| _ = reader.take(size as u64).read_to_end(block);
         match self.compression {
@@ -151,11 +144,9 @@ impl Coding {
         // Neighbours are often equal, and finding a shortest decimal is the slowest part.
         let (mut sum, mut last) = (0u64, (f64::NAN, f64::NAN));
         for (column, cell) in cells.iter_mut().enumerate() {
-            let stored = row[column * bytes..][..bytes].iter();
             let bits = match self.predictor {
                 Predictor::Bytes => row[column..].iter().step_by(width).fold(0, append),
-                _ if self.is_big_endian => stored.fold(0, append),
-                _ => stored.rev().fold(0, append),
+                _ => integer(&row[column * bytes..][..bytes], self.is_big_endian),
             };
             sum = if self.predictor == Predictor::Samples { sum.wrapping_add(bits) } else { bits };
             let value = self.sample.value(sum);

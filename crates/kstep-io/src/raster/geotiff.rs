@@ -1,89 +1,144 @@
-//! GeoTIFF of one band: its tags, and the place of each strip or tile.
-
-use std::io::Cursor;
+//! GeoTIFF of one band: what its tags mean, and the place of each strip or tile.
 
 use kstep::{Error, Raster, Result};
-use tiff::TiffError;
-use tiff::decoder::{ChunkType, Decoder};
-use tiff::tags::{ByteOrder, Tag};
 
-use super::blocks::{Coding, Sample, damaged};
+use super::blocks::{Coding, Sample};
 use super::position::Position;
 use super::samples::{NoData, cell_count, too_large};
+use super::tags::{Tags, damaged};
 use crate::ReadOptions;
 use crate::words::quoted;
 
-const GDAL_METADATA: Tag = Tag::Unknown(42112);
-/// The key that says whether coordinates name a cell's corner or its centre, and the value for the centre.
-const PIXEL_IS_POINT: [u16; 4] = [1025, 0, 1, 2];
-/// The bit of `NewSubfileType` that marks a mask.
+const SUBFILE_TYPE: u64 = 254;
+const IMAGE_WIDTH: u64 = 256;
+const IMAGE_LENGTH: u64 = 257;
+const BITS_PER_SAMPLE: u64 = 258;
+const COMPRESSION: u64 = 259;
+const FILL_ORDER: u64 = 266;
+const STRIP_OFFSETS: u64 = 273;
+const SAMPLES_PER_PIXEL: u64 = 277;
+const ROWS_PER_STRIP: u64 = 278;
+const STRIP_BYTE_COUNTS: u64 = 279;
+const PREDICTOR: u64 = 317;
+const TILE_WIDTH: u64 = 322;
+const TILE_LENGTH: u64 = 323;
+const TILE_OFFSETS: u64 = 324;
+const TILE_BYTE_COUNTS: u64 = 325;
+const SAMPLE_FORMAT: u64 = 339;
+const PIXEL_SCALE: u64 = 33550;
+const TIE_POINTS: u64 = 33922;
+const TRANSFORMATION: u64 = 34264;
+const GEO_KEYS: u64 = 34735;
+const GDAL_METADATA: u64 = 42112;
+const GDAL_NO_DATA: u64 = 42113;
+
+/// The geographic key that makes coordinates name a cell's centre, not its corner.
+const PIXEL_IS_POINT: [u64; 4] = [1025, 0, 1, 2];
+/// Bits of the subfile type.
+const OVERVIEW: u32 = 1;
 const MASK: u32 = 4;
+/// Each overview halves a side of at most 2^32 cells. A longer list is a loop.
+const MOST_OVERVIEWS: usize = 64;
 
 pub(super) fn read(
     file: &[u8],
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<(Raster, Position)> {
-    let mut tags = Tags(Decoder::new(Cursor::new(file)).map_err(damaged)?);
-    let (columns, rows) = tags.0.dimensions().map_err(damaged)?;
-    let shape = [rows as usize, columns as usize];
-    let values = values(file, &mut tags, shape, options)?;
-    let position = tags.position(rows)?.unwrap_or_else(|| {
+    let tags = Tags::first(file)?;
+    refuse_further_layers(tags)?;
+    let raster = raster(tags, file.len(), options)?;
+    let position = position(tags, raster.shape()[0])?.unwrap_or_else(|| {
         notes.push(
             "the raster has no position, or is rotated or flipped, so results are placed at 0,0".into(),
         );
         Position::default()
     });
-    if tags.text(GDAL_METADATA)?.is_some_and(|metadata| is_scaled(&metadata)) {
-        notes.push(
-            "the band's scale and offset are not applied; gdal_translate -unscale -ot Float64 applies them"
-                .into(),
-        );
+    if is_scaled(tags.text(GDAL_METADATA)?) {
+        notes
+            .push("the band's scale and offset are not applied; gdal_translate -unscale applies them".into());
     }
-    tags.refuse_further_layers()?;
-    Ok((Raster::new(shape[0], shape[1], values)?, position))
+    Ok((raster, position))
 }
 
-fn values(
-    file: &[u8],
-    tags: &mut Tags,
-    [rows, columns]: [usize; 2],
-    options: &ReadOptions,
-) -> Result<Vec<f64>> {
-    let coding = tags.coding()?;
-    let (width, height) = tags.0.chunk_dimensions();
-    let (width, height, places) = match tags.0.get_chunk_type() {
-        ChunkType::Strip => (columns, rows.min(height as usize), [Tag::StripOffsets, Tag::StripByteCounts]),
-        ChunkType::Tile => (width as usize, height as usize, [Tag::TileOffsets, Tag::TileByteCounts]),
+fn raster(tags: Tags, file_size: usize, options: &ReadOptions) -> Result<Raster> {
+    let coding = coding(tags)?;
+    let length = |tag| tags.number(tag).map(|length| length.unwrap_or(0) as usize);
+    let (rows, columns) = (length(IMAGE_LENGTH)?, length(IMAGE_WIDTH)?);
+    let (width, height, offsets, lengths) = match (length(TILE_WIDTH)?, length(ROWS_PER_STRIP)?) {
+        (0, 0) => (columns, rows, STRIP_OFFSETS, STRIP_BYTE_COUNTS),
+        (0, height) => (columns, height, STRIP_OFFSETS, STRIP_BYTE_COUNTS),
+        (width, _) => (width, length(TILE_LENGTH)?, TILE_OFFSETS, TILE_BYTE_COUNTS),
     };
-    let cells = cell_count(rows, columns, file.len() as f64 + 8.0 * width as f64 * height as f64, options)?;
-    let [offsets, lengths] = places.map(|tag| tags.0.get_tag_u64_vec(tag).map_err(damaged));
-    let (offsets, lengths, across) = (offsets?, lengths?, columns.div_ceil(width.max(1)));
-    if width.min(height) == 0 || offsets.len().min(lengths.len()) != across * rows.div_ceil(height) {
+    let block_size = coding.sample.bytes() as f64 * width as f64 * height.min(rows) as f64;
+    let cells = cell_count(rows, columns, file_size as f64 + block_size, options)?;
+    let (blocks, across) = (tags.integers(offsets)?.zip(tags.integers(lengths)?), columns.div_ceil(width));
+    if height == 0 || blocks.len() != across * rows.div_ceil(height) {
         return Err(damaged("its strips or tiles do not cover it"));
     }
-    let no_data = tags.no_data(coding.sample)?;
+    let no_data = no_data(tags, coding.sample)?;
     let (mut values, mut block) = (Vec::new(), Vec::new());
     values.try_reserve_exact(cells).map_err(|_| too_large())?;
-    for (index, (&offset, &length)) in offsets.iter().zip(&lengths).enumerate() {
+    for (index, (offset, length)) in blocks.enumerate() {
         let (top, left) = (index / across * height, index % across * width);
         let (bottom, right) = (rows.min(top + height), columns.min(left + width));
-        let span = usize::try_from(offset).ok().zip(usize::try_from(length).ok());
-        let packed = span.and_then(|(offset, length)| file.get(offset..)?.get(..length));
-        let packed = packed.ok_or_else(|| damaged("it is cut short"))?;
-        if !packed.is_empty() {
-            coding.unpack(packed, width, bottom - top, &mut block)?;
+        block.clear();
+        if length > 0 {
+            coding.unpack(tags.bytes(offset, length)?, width, bottom - top, &mut block)?;
         }
         // GDAL leaves out a block that holds only the marker for no data, or else only zeros.
         values.resize(bottom * columns, if no_data.is_some() { f64::NAN } else { 0.0 });
-        if !packed.is_empty() {
-            for (row, bytes) in (top..bottom).zip(block.chunks_exact_mut(width * coding.sample.bytes())) {
-                let cells = &mut values[row * columns..][left..right];
-                coding.convert_row(bytes, cells, no_data.unwrap_or(NoData(f64::NAN)));
-            }
+        for (row, bytes) in (top..bottom).zip(block.chunks_exact_mut(width * coding.sample.bytes())) {
+            coding.convert_row(
+                bytes,
+                &mut values[row * columns..][left..right],
+                no_data.unwrap_or(NoData(f64::NAN)),
+            );
         }
     }
-    Ok(values)
+    Raster::new(rows, columns, values)
+}
+
+fn coding(tags: Tags) -> Result<Coding> {
+    // The default of each of these tags is 1.
+    let number = |tag| tags.number(tag).map(|number| number.unwrap_or(1));
+    let bands = number(SAMPLES_PER_PIXEL)?;
+    if bands != 1 {
+        return Err(Error::input(format!(
+            "the GeoTIFF has {bands} bands; take one of them, with gdal_translate -b 1"
+        )));
+    } else if number(FILL_ORDER)? != 1 {
+        return Err(damaged("its bits are in reverse order"));
+    }
+    let sample = Sample::new(number(SAMPLE_FORMAT)?, number(BITS_PER_SAMPLE)?)?;
+    Coding::new(sample, tags.is_big_endian, number(COMPRESSION)?, number(PREDICTOR)?)
+}
+
+fn no_data(tags: Tags, sample: Sample) -> Result<Option<NoData>> {
+    let text = tags.text(GDAL_NO_DATA)?;
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let unreadable = |_| damaged(format!("its no-data value {} is not a number", quoted(text.as_bytes())));
+    let marker: f64 = text.replace(',', ".").parse().map_err(unreadable)?;
+    Ok(Some(NoData(if sample == Sample::Float32 { f64::from(marker as f32) } else { marker })))
+}
+
+fn position(tags: Tags, rows: usize) -> Result<Option<Position>> {
+    let (scale, tie, matrix) =
+        (tags.reals(PIXEL_SCALE)?, tags.reals(TIE_POINTS)?, tags.reals(TRANSFORMATION)?);
+    let (x, top, width, height) = match (&scale[..], &tie[..], &matrix[..]) {
+        (&[width, height, ..], &[column, row, _, x, y, ..], _) => {
+            (x - column * width, y + row * height, width, height)
+        }
+        (_, _, &[width, 0.0, _, x, 0.0, down, _, y, ..]) => (x, y, width, -down),
+        _ => return Ok(None),
+    };
+    // Keys are in ascending order after a header of the same size, and this one is among the first.
+    let keys: Vec<u64> = tags.integers(GEO_KEYS)?.take(400).collect();
+    let is_centre = keys.chunks(4).skip(1).any(|key| key == PIXEL_IS_POINT);
+    let y = top - height * (rows - usize::from(is_centre)) as f64;
+    Ok(Position { x, y, is_centre, width, height }.checked().ok())
 }
 
 fn is_scaled(metadata: &str) -> bool {
@@ -93,83 +148,19 @@ fn is_scaled(metadata: &str) -> bool {
     })
 }
 
-struct Tags<'a>(Decoder<Cursor<&'a [u8]>>);
-
-impl Tags<'_> {
-    fn find<T>(
-        &mut self,
-        tag: Tag,
-        convert: fn(tiff::decoder::ifd::Value) -> Result<T, TiffError>,
-    ) -> Result<Option<T>> {
-        self.0.find_tag(tag).and_then(|value| value.map(convert).transpose()).map_err(damaged)
-    }
-
-    fn number(&mut self, tag: Tag, default: u32) -> Result<u32> {
-        Ok(self.0.find_tag_unsigned(tag).map_err(damaged)?.unwrap_or(default))
-    }
-
-    fn reals(&mut self, tag: Tag) -> Result<Vec<f64>> {
-        Ok(self.find(tag, |value| value.into_f64_vec())?.unwrap_or_default())
-    }
-
-    fn text(&mut self, tag: Tag) -> Result<Option<String>> {
-        self.find(tag, |value| value.into_string())
-    }
-
-    fn coding(&mut self) -> Result<Coding> {
-        let bands = self.number(Tag::SamplesPerPixel, 1)?;
-        if bands != 1 {
-            return Err(Error::input(format!(
-                "the GeoTIFF has {bands} bands; take one of them, with gdal_translate -b 1"
-            )));
-        } else if self.number(Tag::FillOrder, 1)? != 1 {
-            return Err(damaged("its bits are in reverse order"));
+/// Overviews are harmless, but ignoring a mask or a second page would change the answer.
+fn refuse_further_layers(mut tags: Tags) -> Result<()> {
+    for _ in 0..=MOST_OVERVIEWS {
+        let Some(next) = tags.next_image()? else { return Ok(()) };
+        let kind = next.number(SUBFILE_TYPE)?.unwrap_or(0);
+        if kind & MASK != 0 {
+            return Err(Error::input(
+                "the GeoTIFF marks missing cells with a mask; give it a no-data value instead, with gdalwarp -dstnodata",
+            ));
+        } else if kind & OVERVIEW == 0 {
+            return Err(Error::input("the TIFF holds several images; save one of them on its own"));
         }
-        let sample = Sample::new(self.number(Tag::SampleFormat, 1)?, self.number(Tag::BitsPerSample, 1)?)?;
-        let is_big_endian = self.0.byte_order() == ByteOrder::BigEndian;
-        Coding::new(sample, is_big_endian, self.number(Tag::Compression, 1)?, self.number(Tag::Predictor, 1)?)
+        tags = next;
     }
-
-    fn no_data(&mut self, sample: Sample) -> Result<Option<NoData>> {
-        let Some(text) = self.text(Tag::GdalNodata)? else { return Ok(None) };
-        let unreadable =
-            |_| damaged(format!("its no-data value {} is not a number", quoted(text.as_bytes())));
-        let marker: f64 = text.trim().replace(',', ".").parse().map_err(unreadable)?;
-        Ok(Some(NoData(if sample == Sample::Float32 { f64::from(marker as f32) } else { marker })))
-    }
-
-    fn position(&mut self, rows: u32) -> Result<Option<Position>> {
-        let (scale, tie) = (self.reals(Tag::ModelPixelScaleTag)?, self.reals(Tag::ModelTiepointTag)?);
-        let (x, top, width, height) =
-            match (&scale[..], &tie[..], &self.reals(Tag::ModelTransformationTag)?[..]) {
-                (&[width, height, ..], &[column, row, _, x, y, ..], _) => {
-                    (x - column * width, y + row * height, width, height)
-                }
-                (_, _, &[width, 0.0, _, x, 0.0, down, _, y, ..]) => (x, y, width, -down),
-                _ => return Ok(None),
-            };
-        let keys = self.find(Tag::GeoKeyDirectoryTag, |value| value.into_u16_vec())?.unwrap_or_default();
-        let is_centre = keys.chunks(4).skip(1).any(|key| key == PIXEL_IS_POINT);
-        let y = top - height * (f64::from(rows) - f64::from(u8::from(is_centre)));
-        Ok(Position { x, y, is_centre, width, height }.checked().ok())
-    }
-
-    /// Overviews are harmless, but ignoring a mask or a second page would change the answer.
-    fn refuse_further_layers(&mut self) -> Result<()> {
-        while self.0.more_images() {
-            self.0.next_image().map_err(damaged)?;
-            match self.number(Tag::NewSubfileType, 0)? {
-                kind if kind & MASK != 0 => {
-                    return Err(Error::input(
-                        "the GeoTIFF marks missing cells with a mask; give it a no-data value instead, with gdalwarp -dstnodata",
-                    ));
-                }
-                kind if kind & 1 == 0 => {
-                    return Err(Error::input("the TIFF holds several images; save one of them on its own"));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
+    Err(damaged("its list of images does not end"))
 }

@@ -5,6 +5,7 @@ mod blocks;
 mod geotiff;
 mod position;
 mod samples;
+mod tags;
 mod write;
 
 use std::io::Write;

@@ -141,6 +141,16 @@ fn the_memory_limit_is_honoured() {
 }
 
 #[test]
+fn an_endless_row_is_stopped_before_it_takes_the_memory() {
+    let options = ReadOptions::new().max_memory(2_000_000);
+    for first_line in ["dtmc", "1 1000000000"] {
+        let (kind, message) =
+            refusal(format!("{first_line}\n{}", "0 0 1\n".repeat(40_000)).as_bytes(), &options);
+        assert!(kind == ErrorKind::Limit && message.contains("--max-memory"), "{message}");
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_named() {
     for (path, words) in
         [("tests/absent.drn", "tests/absent.drn: there is no such file"), ("tests", "tests: ")]

@@ -6,7 +6,7 @@ use kstep::{Chain, Error, Result};
 use syntax::{Header, advance_in_section, entries, no_size_line};
 
 use super::companions::Companions;
-use super::draft::{Draft, INIT, RewardId, check_count};
+use super::draft::{Draft, INIT, RewardId, check_count, surplus};
 use super::numbers::number;
 use super::pairs::Pairs;
 use super::rewards::{Paid, Payments};
@@ -18,7 +18,7 @@ use crate::words::{Words, is_integer, quoted, unexpected};
 pub(crate) fn read(source: Source, options: &ReadOptions) -> Result<Chain> {
     let draft = Draft::new(source.name(), 0, options);
     let mut model =
-        Model { draft, pairs: Pairs::default(), initial: Vec::new(), has_labels: false, structure: None };
+        Model { draft, pairs: Pairs::new(options), initial: Vec::new(), has_labels: false, structure: None };
     let companions = Companions::of(&source, options);
     let combined = Lines::read(source, |lines| {
         model.transitions(lines)?;
@@ -57,9 +57,11 @@ impl Model {
             found += entries(line, |from, to, value| {
                 let (from, to, entry) = (draft.state(from)?, draft.state(to)?, draft.entry(value, number)?);
                 draft.add(from, to, &entry, at)?;
-                pairs.add(from, to, entry.number, at);
-                Ok(())
+                pairs.add(from, to, entry.number, at)
             })?;
+            if found > declared {
+                return Err(surplus(declared));
+            }
         }
         check_count(declared, found, "transitions")?;
         pairs.close_before(draft.states());
