@@ -80,7 +80,10 @@ fn read_header(table: &mut Table, options: &FitOptions) -> Result<(columns::Colu
     let candidates = table.head().iter().enumerate().take(MOST_TITLES).rev();
     let (at, header) = candidates.max_by_key(|(_, row)| likeness(row)).unwrap_or((0, &table.head()[0]));
     let found = with_headings(header, |headings| columns::find(headings, options));
-    let found = (found.map_err(|error| error.within(table.origin.line(header.line)))?, header.len());
+    let found = (
+        found.map_err(|error| table.or_other_sheet(error.within(table.origin.line(header.line))))?,
+        header.len(),
+    );
     table.skip(at + 1);
     Ok(found)
 }

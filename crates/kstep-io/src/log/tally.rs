@@ -77,9 +77,12 @@ impl<'a> Tally<'a> {
         self.survey.record(&when, time, style, || place(1));
         let known_id = self.ids.find_near(id, self.last_id());
         let sizes = self.ids.size() + self.states.size();
-        let id = known_id.map_or_else(|| self.ids.add(id), Ok).map_err(|error| error.within(place(0)))?;
-        let state =
-            known_state.map_or_else(|| self.states.add(state), Ok).map_err(|error| error.within(place(2)))?;
+        let id = known_id
+            .map_or_else(|| self.ids.add(&text::name(id)), Ok)
+            .map_err(|error| error.within(place(0)))?;
+        let state = known_state
+            .map_or_else(|| self.states.add(&text::name(state)), Ok)
+            .map_err(|error| error.within(place(2)))?;
         self.observations.push(Observation { id: id as u32, state: state as u32, time });
         self.meter.add(size_of::<Observation>() + 2 * (self.ids.size() + self.states.size() - sizes))
     }

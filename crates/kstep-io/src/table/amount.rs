@@ -212,7 +212,7 @@ fn clue(number: &[u8]) -> Clue {
     }
 }
 
-/// The number in ASCII, without a currency sign, and with `-` for an accountant's brackets.
+/// The number in ASCII, without a currency sign, and with `-` in front for an accountant's `(4)` or `4-`.
 fn without_ornament(text: &str) -> String {
     let ascii = |letter: char| match letter {
         '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(letter) - 0xfee0) as u8),
@@ -225,7 +225,7 @@ fn without_ornament(text: &str) -> String {
     let is_ornament = |letter: char| matches!(letter, ' ' | '$' | '€' | '£' | '¥' | '₹');
     let text = text.trim_matches(is_ornament);
     let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    match bracketed.or(text.strip_prefix('-')) {
+    match bracketed.or(text.strip_prefix('-')).or(text.strip_suffix('-')) {
         Some(size) => format!("-{}", size.trim_matches(is_ornament)),
         None => text.strip_prefix('+').unwrap_or(text).into(),
     }
@@ -279,6 +279,7 @@ mod tests {
             ("０．５", "0.5"),
             ("($1,200.50)", "-1200.5"),
             ("−4 €", "-4"),
+            ("4-", "-4"),
             ("$ -", "0"),
             ("–", "0"),
         ] {

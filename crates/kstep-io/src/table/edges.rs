@@ -156,10 +156,11 @@ impl Edges<'_> {
     }
 
     fn new_state(&mut self, row: &Row, column: usize) -> Result<usize> {
-        let cell = row.get(column);
-        let state = self.names.add(cell).map_err(|error| error.within(self.origin.cell(row.line, column)))?;
-        self.meter.add(2 * cell.len() + 60)?;
-        self.builder.state(&text::name(cell))?;
+        let name = text::name(row.get(column));
+        let state =
+            self.names.add(&name).map_err(|error| error.within(self.origin.cell(row.line, column)))?;
+        self.meter.add(2 * name.len() + 60)?;
+        self.builder.state(&name)?;
         Ok(state)
     }
 

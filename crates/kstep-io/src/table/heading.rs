@@ -12,9 +12,11 @@ pub(crate) enum Heading {
     Probability,
     Weight,
     Total,
+    Remark,
 }
 
-const WORDS: [(Heading, &str); 7] = [
+const WORDS: [(Heading, &str); 8] = [
+    (Heading::Remark, "remark remarks note notes comment comments description"),
     (
         Heading::From,
         "from source src origin start current previous prev old initial before von quelle de depuis \

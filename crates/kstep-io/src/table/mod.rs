@@ -32,7 +32,7 @@ pub use reward::read_reward;
 
 pub(crate) fn read_chain(source: Source, options: &ReadOptions) -> Result<Chain> {
     let table = Table::open(source, options)?;
-    match layout::decide(&Head::of(&table), options.layout)? {
+    match layout::decide(&Head::of(&table), options.layout).map_err(|error| table.or_other_sheet(error))? {
         Plan::Edges(plan) => edges::read(table, plan, options),
         Plan::Matrix(plan) => matrix::read(table, plan, options),
     }

@@ -5,34 +5,57 @@ use std::borrow::Cow;
 use kstep::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use super::index::Index;
+use super::index::{Index, same};
 use super::text::{self, quoted};
+use crate::words::leading_integer;
 
 /// Tables with more names than this are written by programs, which spell them one way.
 const MOST_PROOFREAD: usize = 50_000;
+/// Serials up to here get a slot, however few names there are.
+const FREE_SERIALS: usize = 1 << 21;
 
 /// Distinct names, numbered from 0 in the order that they were met.
 #[derive(Default)]
-pub(crate) struct Names(Index);
+pub(crate) struct Names {
+    all: Index,
+    /// The first name without its final digits. Large models are mostly named like `s0`, `s1`, ...
+    stem: Vec<u8>,
+    /// For each such serial, one more than the name's number, or 0. It spares hashing and cache misses.
+    by_serial: Vec<u32>,
+}
 
 impl Names {
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
     /// About how much memory they take.
     pub(crate) fn size(&self) -> usize {
-        self.0.size()
+        self.all.size()
     }
 
     pub(crate) fn get(&self, id: usize) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.0.get(id))
+        String::from_utf8_lossy(self.all.get(id))
+    }
+
+    /// The number after the stem, if the name is just that, without leading zeros.
+    #[inline]
+    fn serial(&self, name: &[u8]) -> Option<usize> {
+        let (stem, digits) = name.split_at_checked(self.stem.len())?;
+        let is_plain = stem.iter().zip(&self.stem).all(|(a, b)| a == b) && !matches!(digits, [b'0', _, ..]);
+        leading_integer(digits).filter(|(_, rest)| is_plain && rest.is_empty()).map(|(serial, _)| serial)
+    }
+
+    #[inline]
+    fn find_name(&self, name: &[u8]) -> Option<usize> {
+        let listed = self.serial(name).and_then(|serial| self.by_serial.get(serial)?.checked_sub(1));
+        listed.map(|id| id as usize).or_else(|| self.all.find(name))
     }
 
     /// The number of the name in a cell. `likely` is tried first, since sorted tables repeat names.
     #[inline]
     pub(crate) fn find_near(&self, cell: &[u8], likely: usize) -> Option<usize> {
-        let repeats = likely < self.len() && self.0.get(likely) == cell && cell.first() != Some(&b'\'');
+        let repeats = likely < self.len() && same(self.all.get(likely), cell) && cell.first() != Some(&b'\'');
         if repeats { Some(likely) } else { self.find(cell) }
     }
 
@@ -40,21 +63,32 @@ impl Names {
     #[inline]
     pub(crate) fn find(&self, cell: &[u8]) -> Option<usize> {
         if cell.first() != Some(&b'\'') {
-            let known = self.0.find(cell);
+            let known = self.find_name(cell);
             if known.is_some() || cell.is_ascii() {
                 return known;
             }
         }
-        self.0.find(text::name(cell).as_bytes())
+        self.find_name(text::name(cell).as_bytes())
     }
 
-    /// The number of the name in a cell, which is added if it is new.
-    pub(crate) fn add(&mut self, cell: &[u8]) -> Result<usize> {
-        let name = text::name(cell);
-        match self.0.find(name.as_bytes()) {
-            Some(known) => Ok(known),
-            None => check(&name).map(|()| self.0.push(name.as_bytes())),
+    /// The number of a name, which is added if it is new.
+    pub(crate) fn add(&mut self, name: &str) -> Result<usize> {
+        if let Some(known) = self.find_name(name.as_bytes()) {
+            return Ok(known);
         }
+        check(name)?;
+        if self.len() == 0 {
+            self.stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).into();
+        }
+        let Some(serial) =
+            self.serial(name.as_bytes()).filter(|&serial| serial < FREE_SERIALS + 4 * self.len())
+        else {
+            return Ok(self.all.push(name.as_bytes()));
+        };
+        let id = self.all.push_unlisted(name.as_bytes());
+        self.by_serial.resize(self.by_serial.len().max(serial + 1), 0);
+        self.by_serial[serial] = id as u32 + 1;
+        Ok(id)
     }
 
     /// Pairs of names that differ only in case, spacing or a final point; the earlier comes first.

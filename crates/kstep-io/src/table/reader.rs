@@ -59,7 +59,7 @@ impl Origin {
 /// The rows of a text table or a sheet, without those that hold nothing.
 pub(crate) struct Table {
     pub origin: Origin,
-    /// What was noticed on opening it.
+    /// Says, if so, that the workbook has other sheets.
     pub notes: Vec<String>,
     head: VecDeque<Row>,
     source: Source,
@@ -118,6 +118,14 @@ impl Table {
     /// Whether the head is the whole table.
     pub(crate) fn is_small(&self) -> bool {
         self.ended
+    }
+
+    /// Adds to a complaint about the table's form that it may be on another sheet.
+    pub(crate) fn or_other_sheet(&self, error: Error) -> Error {
+        match self.notes.first() {
+            Some(other_sheets) => Error::input(format!("{error} ({other_sheets})")),
+            None => error,
+        }
     }
 
     /// Passes over the first rows of the head.

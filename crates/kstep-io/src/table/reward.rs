@@ -144,14 +144,18 @@ impl Plan {
         let (first, columns) = (body.start, head.used_columns(body.clone()));
         let has_names =
             |&column: &usize| body.clone().skip(1).any(|row| head.kind(row, column) == Kind::Text);
+        let is_decimal = |row: usize, column: usize| {
+            head.kind(row, column) == Kind::Number && head.rows[row].text(column).contains(['.', ','])
+        };
+        let could_be_states = |column: usize| !body.clone().any(|row| is_decimal(row, column));
         match columns[..] {
-            [state, amount] if head.kind(first, amount) == Kind::Number => {
+            [state, amount] if head.kind(first, amount) == Kind::Number && could_be_states(state) => {
                 let kinds = vec![(amount, "reward".into())];
                 Ok(Self { skip: first, from: vec![state], to: None, step: None, kinds, width: amount + 1 })
             }
             [state, ref amounts @ ..]
                 if amounts.iter().all(|&column| head.kind(first, column) == Kind::Text && !has_names(&column))
-                    && (amounts.len() == 1 || has_names(&state)) =>
+                    && ((amounts.len() == 1 && could_be_states(state)) || has_names(&state)) =>
             {
                 Self::headed(head, first, vec![state], None)
             }

@@ -80,24 +80,27 @@ impl Row {
         self.spans.clear();
         let mut start = 0;
         // Nearly every line of a large file has no quotes or padding, and needs only this loop.
-        for (at, &byte) in text.iter().enumerate() {
-            if byte > b'"' && byte != separator {
-                continue;
-            }
-            let padded =
-                || at == start || text.get(at + 1).is_none_or(|&next| next <= b' ' || next == separator);
-            if byte == separator {
-                if self.len() == MOST_CELLS || (separator == SPACES && padded()) {
-                    break;
+        'plain: for (chunk, word) in text.as_chunks::<8>().0.iter().enumerate() {
+            let mut marks = marks(*word, separator);
+            while marks != 0 {
+                let at = 8 * chunk + marks.trailing_zeros() as usize / 8;
+                let byte = text[at];
+                marks &= marks - 1;
+                let padded =
+                    || at == start || text.get(at + 1).is_none_or(|&next| next <= b' ' || next == separator);
+                if byte == separator {
+                    if self.len() == MOST_CELLS || (separator == SPACES && padded()) {
+                        break 'plain;
+                    }
+                    self.spans.push((start as u32, at as u32));
+                    start = at + 1;
+                } else if byte == b'\n' || (byte == b'\r' && text.get(at + 1) == Some(&b'\n')) {
+                    self.spans.push((start as u32, at as u32));
+                    self.bytes.extend_from_slice(&text[..at]);
+                    return Ok(Some(Taken { bytes: at + 1 + usize::from(byte == b'\r'), lines: 1 }));
+                } else if byte != b' ' || padded() {
+                    break 'plain;
                 }
-                self.spans.push((start as u32, at as u32));
-                start = at + 1;
-            } else if byte == b'\n' || (byte == b'\r' && text.get(at + 1) == Some(&b'\n')) {
-                self.spans.push((start as u32, at as u32));
-                self.bytes.extend_from_slice(&text[..at]);
-                return Ok(Some(Taken { bytes: at + 1 + usize::from(byte == b'\r'), lines: 1 }));
-            } else if byte != b' ' || padded() {
-                break;
             }
         }
         self.split_with_care(text, is_all, separator)
@@ -168,6 +171,14 @@ impl Row {
     }
 }
 
+/// The top bit of each of eight bytes that is the separator, a quote, a blank or a control character.
+#[inline]
+fn marks(bytes: [u8; 8], separator: u8) -> u64 {
+    let (word, each) = (u64::from_le_bytes(bytes), |byte: u8| u64::from_le_bytes([byte; 8]));
+    let below = |word: u64, limit: u8| !(((word & each(0x7f)) + each(0x80 - limit)) | word) & each(0x80);
+    below(word, b'"' + 1) | below(word ^ each(separator), 1)
+}
+
 /// The first quote from `at` on that is not doubled.
 fn closing_quote(text: &[u8], mut at: usize) -> Option<usize> {
     loop {
@@ -197,7 +208,8 @@ mod tests {
     fn lines_are_cut_into_trimmed_cells() {
         for (line, separator, cells) in LINES {
             let mut row = Row::default();
-            let taken = row.split(format!("{line}next").as_bytes(), false, separator).unwrap().unwrap();
+            let taken =
+                row.split(format!("{line}and the next").as_bytes(), false, separator).unwrap().unwrap();
             assert_eq!(row.texts(), cells);
             assert_eq!(taken.bytes, line.len());
         }

@@ -68,6 +68,8 @@ fn columns_are_found_by_their_headings() {
         ("from,to,p\na,b,\na,c,1\nd,e,-\nc,c,1\n", "a>c=1 c>c=1 d>d=0"),
     ]);
     assert_noted(read("from,to,year,p\na,b,2024,1\n").notes(), "'year'");
+    assert_noted(read("mistä,mihin,p\na,b,1\n").notes(), "'mistä' is read as the state left");
+    check_refused(&[("step,from,p\n0,a,1\n2,a,1\n", "from and to"), ("to,mistä,p\na,b,1\n", "from and to")]);
     assert_noted(read("from,to,flow\na,b,1\n").notes(), "'flow'");
 }
 
@@ -75,6 +77,7 @@ fn columns_are_found_by_their_headings() {
 fn names_stay_text() {
     check(&[
         ("from,to,p\nNA,10,1\n10,010,1\n", "10>010=1 NA>10=1"),
+        ("from,to\ns7,s07\ns99999999,s7\ns07,s99999999\n", "s07>s99999999=1 s7>s07=1 s99999999>s7=1"),
         ("EU,NA,1\nNA,NA,1\n", "EU>NA=1 NA>NA=1"),
         ("start,end,1\nend,start,1\n", "end>start=1 start>end=1"),
         ("start,end\nend,rest\n", "end>rest=1 start>end=1"),

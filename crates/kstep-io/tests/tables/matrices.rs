@@ -61,6 +61,7 @@ fn a_square_needs_no_names_or_only_one_set() {
         ("0,1,0\n0,0,1\n1,0,0\n", "0>1=1 1>2=1 2>0=1"),
         ("1\n", "0>0=1"),
     ]);
+    assert_noted(read("Weather report\n0.9 0.1\n0 1\n").notes(), "line 1");
 }
 
 #[test]
@@ -122,6 +123,8 @@ fn faults_are_placed() {
         (",a,b\na,NaN,1\n", "line 2, column 2: 'NaN'"),
         (",a,b\na,1,0\nb,half,half\n", "line 3, column 2: 'half'"),
         (",a,b,c\na,1,0,#REF!\n", "'#REF!'"),
+        (",a,b\na,0.5,half\n", "'half'"),
+        ("rating,A,B,D\n", "no rows follow"),
         (",a,b\na,1.2,-0.20\n", "'-0.20'"),
         (",a,b,c\na,0.5,0.5\nb,0,0,1\n", "line 2"),
         (",a,b\na,0,5,0,5\n", "line 2"),

@@ -51,6 +51,7 @@ fn faults_are_placed() {
         ("state;cost\na;5.034\nb;5.330\n", "thousands or decimals"),
         ("state,cost,cost\na,1,2\n", "two columns"),
         ("state,cost\n", "no rewards"),
+        ("cost,calls\n12.5,1\n-4,2\n", "state,cost"),
         ("x,y,cost\na,b,1\n", "state,cost"),
     ] {
         let outcome = read(table);

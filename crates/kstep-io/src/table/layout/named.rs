@@ -108,7 +108,12 @@ pub(super) fn plan(head: &Head, Corner { header, names, shift }: Corner) -> Matr
         else {
             return Column::Ignored;
         };
-        let is_remark = || head.is_text(below(), column) && !row_names.contains(&folded(&name));
+        // One word in a column may be a slip in a state's only entry.
+        let is_wordy = || {
+            below().filter(|&row| head.kind(row, column) == Kind::Text).nth(1).is_some()
+                || Heading::of(&name) == Some(Heading::Remark)
+        };
+        let is_remark = || head.is_text(below(), column) && is_wordy() && !row_names.contains(&folded(&name));
         let is_empty_total = || is_total(&name) && !below().any(|row| head.kind(row, column) == Kind::Number);
         if name.is_empty() {
             if column < names.min(2) { Column::Ignored } else { Column::Unnamed }

@@ -10,8 +10,9 @@ use super::{Column, Columns, EdgePlan, MatrixPlan, Plan};
 use crate::Layout;
 use crate::table::amount::{Kind, Reading, Spelling};
 use crate::table::head::Head;
+use crate::table::heading::Heading;
 use crate::table::sums::all_near_a_unit;
-use crate::table::text::{self, counted};
+use crate::table::text::{self, counted, quoted};
 
 /// The table between its titles and footers.
 struct Shape<'a> {
@@ -122,6 +123,12 @@ impl Shape<'_> {
     fn guess(&self) -> Result<Plan> {
         let (rows, columns) = (self.data.len(), self.columns.len());
         let named = self.has_row_names();
+        if rows == 1 && columns > 3 && self.head.count(self.data.start, Kind::Number) == 0 {
+            let place = self.head.origin.line(self.head.rows[self.data.start].line);
+            return Err(
+                Error::input("this line has no entries, and no rows follow it; add the rows").within(place)
+            );
+        }
         let lacks_corner =
             self.header.is_some_and(|header| self.head.rows[header].get(self.columns[0]).is_empty());
         if (2..=3).contains(&columns)
@@ -162,7 +169,7 @@ impl Shape<'_> {
         } else {
             let more = if self.head.is_whole { "" } else { " or more" };
             Err(self.ambiguous(&format!(
-                "{}{more} of {} are not a square, and no headings are like from and to",
+                "it has {}{more} and {}, so it is not a square, and no headings are like from and to",
                 counted(rows, "row"),
                 counted(columns, "column")
             )))
@@ -226,15 +233,26 @@ impl Shape<'_> {
             }
         };
         let width = weight.unwrap_or(to) + 1;
-        Ok(Plan::Edges(EdgePlan {
-            skip: self.data.start,
-            from,
-            to,
-            weight,
-            step: None,
-            width,
-            notes: Vec::new(),
-        }))
+        let notes = self.header.map(|header| self.note_on_order(header)).transpose()?.into_iter().collect();
+        Ok(Plan::Edges(EdgePlan { skip: self.data.start, from, to, weight, step: None, width, notes }))
+    }
+
+    /// Headings that we do not know are taken in the usual order, unless one that we know is out of place.
+    fn note_on_order(&self, header: usize) -> Result<String> {
+        let row = &self.head.rows[header];
+        for (place, &column) in self.columns.iter().enumerate() {
+            if let (Some(Heading::Step), _)
+            | (Some(Heading::From), 1..)
+            | (Some(Heading::To), 0 | 2)
+            | (Some(Heading::Probability | Heading::Weight), 0 | 1) =
+                (Heading::of(&row.text(column)), place)
+            {
+                let fault = "an edge table needs a column for the state left and one for the state entered; head them from and to";
+                return Err(Error::input(fault).within(self.head.origin.line(row.line)));
+            }
+        }
+        let [from, to] = [0, 1].map(|place| quoted(&row.text(self.columns[place])));
+        Ok(format!("{from} is read as the state left, and {to} as the state entered"))
     }
 
     fn matrix(&self) -> Plan {
@@ -263,6 +281,7 @@ impl Shape<'_> {
             name => Column::State(name.into()),
         };
         let columns = Columns::Headed(row.line, (0..row.len()).map(column).collect());
-        Plan::Matrix(MatrixPlan { skip: header + 1, names: None, columns, notes: Vec::new() })
+        let note = format!("the rows have no names, so they take those on line {}, in order", row.line);
+        Plan::Matrix(MatrixPlan { skip: header + 1, names: None, columns, notes: vec![note] })
     }
 }
