@@ -11,10 +11,9 @@ pub(super) const INIT: &str = "init";
 pub(super) const MOST_REWARDS: usize = 1000;
 
 /// A transition's value.
-#[derive(Clone)]
-pub(super) struct Entry {
+struct Entry {
     weight: Weight,
-    pub number: Number,
+    number: Number,
 }
 
 /// A reward of the model, by its position.
@@ -85,28 +84,26 @@ impl Draft {
         Error::input(format!("there is no state {number}; the model's states are numbered {first} to {last}"))
     }
 
-    /// The value of a word. `parse` is asked only about words that are new.
-    #[inline]
-    pub(super) fn entry(
-        &mut self,
-        word: &[u8],
-        parse: impl FnOnce(&[u8]) -> Result<Number>,
-    ) -> Result<Entry> {
-        self.entries.get(word, || {
-            let number = parse(word)?;
-            Ok(Entry { weight: self.builder.weight(&number)?, number })
-        })
-    }
-
     #[inline]
     fn oriented(&self, from: usize, to: usize) -> (usize, usize) {
         if self.transpose { (to, from) } else { (from, to) }
     }
 
-    /// Adds a transition that the file has on this line.
+    /// Adds a transition that the file has on this line, and gives its value. `parse` is asked only
+    /// about words that are new.
     #[inline]
-    pub(super) fn add(&mut self, from: usize, to: usize, entry: &Entry, line: u64) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        [from, to]: [usize; 2],
+        word: &[u8],
+        parse: impl FnOnce(&[u8]) -> Result<Number>,
+        line: u64,
+    ) -> Result<&Number> {
         let (from, to) = self.oriented(from, to);
+        let entry = self.entries.get(word, || {
+            let number = parse(word)?;
+            Ok(Entry { weight: self.builder.weight(&number)?, number })
+        })?;
         if self.has_row.get(from) != Some(&true) {
             if self.has_row.len() <= from {
                 self.has_row.resize(from + 1024, false);
@@ -114,9 +111,10 @@ impl Draft {
             self.has_row[from] = true;
             self.builder.source_line(from, line)?;
         } else if entry.number.is_zero() {
-            return Ok(());
+            return Ok(&entry.number);
         }
-        self.builder.add(from, to, entry.weight)
+        self.builder.add(from, to, entry.weight)?;
+        Ok(&entry.number)
     }
 
     /// Notes that states without transitions are absorbing, and gives them a label if one is named.

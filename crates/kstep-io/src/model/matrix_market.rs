@@ -2,7 +2,7 @@
 
 use kstep::{Chain, Error, Number, Result};
 
-use super::draft::{Draft, Entry, check_count, surplus};
+use super::draft::{Draft, check_count, surplus};
 use super::numbers::number;
 use crate::ReadOptions;
 use crate::source::{Lines, Source};
@@ -92,21 +92,19 @@ impl Banner {
         Ok(Self { is_array, field, is_symmetric })
     }
 
+    /// Adds the entry whose value is next in `words`, and tells whether it stands for its mirror image too.
     #[inline]
-    fn entry(&self, words: &mut Words, draft: &mut Draft) -> Result<Entry> {
-        match self.field {
-            Field::Real => draft.entry(words.word("the value")?, real),
-            Field::Integer => draft.entry(words.word("the value")?, integer),
-            Field::Pattern => draft.entry(b"1", number),
-        }
-    }
-
-    #[inline]
-    fn add(&self, draft: &mut Draft, row: usize, column: usize, entry: &Entry, line: u64) -> Result<()> {
-        if self.is_symmetric && row != column {
-            draft.add(column, row, entry, line)?;
-        }
-        draft.add(row, column, entry, line)
+    fn add(
+        &self,
+        draft: &mut Draft,
+        [row, column]: [usize; 2],
+        words: &mut Words,
+        line: u64,
+    ) -> Result<bool> {
+        let word = if self.field == Field::Pattern { b"1" } else { words.word("the value")? };
+        let parse = if self.field == Field::Integer { integer } else { real };
+        draft.add([row, column], word, parse, line)?;
+        Ok(self.is_symmetric && row != column && !draft.add([column, row], word, parse, line)?.is_zero())
     }
 }
 
@@ -155,10 +153,9 @@ fn coordinates(lines: &mut Lines, draft: &mut Draft, banner: &Banner, declared: 
         let mut words = Words(lines.raw());
         let (row, column) =
             (draft.state(words.integer("the row")?)?, draft.state(words.integer("the column")?)?);
-        let entry = banner.entry(&mut words, draft)?;
+        let is_mirrored = banner.add(draft, [row, column], &mut words, lines.number())?;
         words.end(form)?;
-        banner.add(draft, row, column, &entry, lines.number())?;
-        if banner.is_symmetric && row != column && !entry.number.is_zero() {
+        if is_mirrored {
             triangles[usize::from(row < column)].push((row.max(column) as u32, row.min(column) as u32));
         }
         found += 1;
@@ -187,9 +184,8 @@ fn array(lines: &mut Lines, draft: &mut Draft, banner: &Banner) -> Result<()> {
             return Err(surplus(declared));
         }
         let mut words = Words(lines.raw());
-        let entry = banner.entry(&mut words, draft)?;
+        banner.add(draft, [row, column], &mut words, lines.number())?;
         words.end("one value; an array lists them column by column")?;
-        banner.add(draft, row, column, &entry, lines.number())?;
         (row, found) = (row + 1, found + 1);
         if row == size {
             column += 1;

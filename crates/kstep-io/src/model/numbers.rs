@@ -36,30 +36,39 @@ pub(super) fn number(word: &[u8]) -> Result<Number> {
 
 /// What words were found to mean.
 pub(super) struct Cache<T> {
-    /// Words of up to 7 bytes, packed with their length, which spares comparing bytes.
-    short: FxHashMap<u64, T>,
-    long: FxHashMap<Box<[u8]>, T>,
+    /// Positions in `meanings`. Words of up to 7 bytes are packed with their length, which spares comparing bytes.
+    short: FxHashMap<u64, usize>,
+    long: FxHashMap<Box<[u8]>, usize>,
+    /// The last one may be of a word that is not remembered.
+    meanings: Vec<T>,
 }
 
-impl<T: Clone> Cache<T> {
+impl<T> Cache<T> {
     pub(super) fn new() -> Self {
-        Self { short: FxHashMap::default(), long: FxHashMap::default() }
+        Self { short: FxHashMap::default(), long: FxHashMap::default(), meanings: Vec::new() }
     }
 
     #[inline]
-    pub(super) fn get(&mut self, word: &[u8], parse: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn get(&mut self, word: &[u8], parse: impl FnOnce() -> Result<T>) -> Result<&T> {
         let packed = (word.len() < 8)
             .then(|| word.iter().fold(word.len() as u64, |key, &byte| key << 8 | u64::from(byte)));
-        if let Some(known) = packed.map_or_else(|| self.long.get(word), |key| self.short.get(&key)) {
-            return Ok(known.clone());
-        }
-        let value = parse()?;
-        if self.short.len() + self.long.len() < MOST_REMEMBERED && word.len() <= LONGEST_REMEMBERED {
+        let position = match packed.map_or_else(|| self.long.get(word), |key| self.short.get(&key)) {
+            Some(&position) => position,
+            None => self.insert(word, packed, parse()?),
+        };
+        Ok(&self.meanings[position])
+    }
+
+    fn insert(&mut self, word: &[u8], packed: Option<u64>, meaning: T) -> usize {
+        let position = self.short.len() + self.long.len();
+        self.meanings.truncate(position);
+        self.meanings.push(meaning);
+        if position < MOST_REMEMBERED && word.len() <= LONGEST_REMEMBERED {
             match packed {
-                Some(key) => self.short.insert(key, value.clone()),
-                None => self.long.insert(word.into(), value.clone()),
+                Some(key) => self.short.insert(key, position),
+                None => self.long.insert(word.into(), position),
             };
         }
-        Ok(value)
+        position
     }
 }

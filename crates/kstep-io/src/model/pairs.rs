@@ -38,12 +38,12 @@ impl Pairs {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, from: usize, to: usize, value: Number, line: u64) -> Result<()> {
+    pub(super) fn add(&mut self, from: usize, to: usize, value: &Number, line: u64) -> Result<()> {
         if from < self.ends.len() {
             self.disorder.get_or_insert(line);
         } else if self.disorder.is_none() {
             self.close_before(from);
-            self.open.push((to as u32, line, value));
+            self.open.push((to as u32, line, value.clone()));
         }
         self.added += 1;
         if self.added.is_multiple_of(1 << 12) { self.check_memory() } else { Ok(()) }
@@ -52,10 +52,16 @@ impl Pairs {
     /// The chain's builder counts only its own entries, and a long row or a repeat takes far more here.
     #[cold]
     fn check_memory(&self) -> Result<()> {
-        let bytes = 24 * self.added + 128 * self.open.len() + 200 * self.repeats.len();
-        let repeated = self.added - self.targets.len() - self.open.len();
-        let bytes = bytes + if self.disorder.is_none() { 16 * repeated } else { 0 };
-        self.options.reserve(bytes as f64, &format!("a chain of {} transitions or more", self.added))
+        let repeated =
+            if self.disorder.is_none() { self.added - self.targets.len() - self.open.len() } else { 0 };
+        let extra = 128 * self.open.len() + 200 * self.repeats.len() + 16 * repeated;
+        if extra < 1 << 20 {
+            return Ok(());
+        }
+        self.options.reserve(
+            (24 * self.added + extra) as f64,
+            &format!("a chain of {} transitions or more", self.added),
+        )
     }
 
     /// Says that the sources below this one have no more transitions.

@@ -67,7 +67,7 @@ impl<'a> Payments<'a> {
     }
 
     fn amount(&mut self, word: &[u8]) -> Result<Number> {
-        self.amounts.get(word, || number(word))
+        self.amounts.get(word, || number(word)).cloned()
     }
 
     /// Lines of one pair become one transition, which earns their mean reward by probability.

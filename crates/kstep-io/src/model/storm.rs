@@ -49,9 +49,7 @@ fn transitions(lines: &mut Lines, draft: &mut Draft, options: &ReadOptions) -> R
     let mut pairs = Pairs::new(options);
     triples(lines, kind.len(), |from, to, value, line| {
         draft.grow_to(from.max(to).saturating_add(1))?;
-        let entry = draft.entry(value, number)?;
-        draft.add(from, to, &entry, line)?;
-        pairs.add(from, to, entry.number, line)?;
+        pairs.add(from, to, draft.add([from, to], value, number, line)?, line)?;
         pairs.require_order()
     })?;
     if draft.states() == 0 {

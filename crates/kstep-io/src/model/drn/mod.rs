@@ -145,8 +145,9 @@ impl Body<'_> {
         }
         self.last = Line::Transition;
         let to = self.draft.state(to)?;
-        let entry = self.draft.entry(value.trim_ascii_start(), |word| self.header.value(word))?;
-        self.draft.add(self.states - 1, to, &entry, number)
+        self.draft
+            .add([self.states - 1, to], value.trim_ascii_start(), |word| self.header.value(word), number)
+            .map(drop)
     }
 
     /// Pays the rewards in the bracket that `text` starts with, and gives what follows it.
@@ -176,7 +177,7 @@ impl Body<'_> {
             if word != b"0" {
                 let amount = self.amounts.get(word, || self.header.value(word))?;
                 let pay = if self.last == Line::State { Draft::pay_state } else { Draft::pay_leaving };
-                pay(self.draft, reward, self.states - 1, &amount)?;
+                pay(self.draft, reward, self.states - 1, amount)?;
             }
         }
         Ok(rest)

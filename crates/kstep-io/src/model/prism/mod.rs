@@ -55,9 +55,8 @@ impl Model {
                 continue;
             }
             found += entries(line, |from, to, value| {
-                let (from, to, entry) = (draft.state(from)?, draft.state(to)?, draft.entry(value, number)?);
-                draft.add(from, to, &entry, at)?;
-                pairs.add(from, to, entry.number, at)
+                let (from, to) = (draft.state(from)?, draft.state(to)?);
+                pairs.add(from, to, draft.add([from, to], value, number, at)?, at)
             })?;
             if found > declared {
                 return Err(surplus(declared));
