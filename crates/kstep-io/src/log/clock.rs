@@ -182,10 +182,10 @@ impl Code {
         let after = |start: Date, days: i64| start.checked_add(SignedDuration::from_hours(24 * days)).ok();
         let two_digits = |place: i64| (number / place % 100) as i16;
         let day = match (self, number) {
-            (Self::YearMonthDay, 1900_00_00..2100_00_00) => {
+            (Self::YearMonthDay, 19_000_000..21_000_000) => {
                 time::calendar((number / 10_000) as i16, two_digits(100), two_digits(1))
             }
-            (Self::YearMonth, 1900_00..2100_00) => time::calendar((number / 100) as i16, two_digits(1), 1),
+            (Self::YearMonth, 190_000..210_000) => time::calendar((number / 100) as i16, two_digits(1), 1),
             (Self::Serial, 18_000..73_000) => after(date(1899, 12, 30), number),
             (Self::Unix(ticks), _) if (100_000_000..4_000_000_000).contains(&(number / ticks)) => {
                 let clock = number % (DAY * ticks) * (MICROSECONDS / ticks);

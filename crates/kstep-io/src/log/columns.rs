@@ -90,7 +90,8 @@ fn by_name(headings: &[&str], wanted: &str) -> Option<usize> {
     headings.iter().position(|heading| *heading == wanted.trim()).or_else(loosely)
 }
 
-pub(super) fn find(headings: &[&str], options: &FitOptions) -> Result<Columns> {
+/// A column that is chosen only because no other is left is owned up to in `notes`.
+pub(super) fn find(headings: &[&str], options: &FitOptions, notes: &mut Vec<String>) -> Result<Columns> {
     let filled = || (0..headings.len()).filter(|&column| !headings[column].is_empty());
     let all = || listed(filled().map(|column| headings[column]));
     let mut found = [None; 3];
@@ -128,9 +129,11 @@ pub(super) fn find(headings: &[&str], options: &FitOptions) -> Result<Columns> {
             }
         }
     }
-    if filled().count() == 3 && found.iter().flatten().count() == 2 {
-        let last = filled().find(|&column| !found.contains(&Some(column)));
-        found = found.map(|column| column.or(last));
+    if let [last] = filled().filter(|&column| !found.contains(&Some(column))).collect::<Vec<_>>()[..]
+        && let [at] = (0..3).filter(|&at| found[at].is_none()).collect::<Vec<_>>()[..]
+    {
+        found[at] = Some(last);
+        notes.push(format!("the column {} is taken to tell {}", quoted(headings[last]), ROLES[at].meaning));
     }
     if let [Some(id), Some(time), Some(state)] = found {
         return Ok([id, time, state]);

@@ -56,7 +56,8 @@ pub fn fit(path: &Path, options: &FitOptions, reading: &ReadOptions) -> Result<F
         let [id, when, state] = columns.map(|column| row.get(column));
         let lacks_time = !when.iter().any(u8::is_ascii_digit);
         if lacks_time && tally.is_empty() && Kind::of(id) == Kind::Empty {
-            continue; // A row of units.
+            table.pass_label(&row)?;
+            continue;
         }
         let is_partial = lacks_time || (state.is_empty() && (id.is_empty() || row.len() < width));
         if is_partial && !tally.is_empty() && !tally.knows_id(id) && footer.hold(&row) {
@@ -79,12 +80,14 @@ fn read_header(table: &mut Table, options: &FitOptions) -> Result<(columns::Colu
     // Of equally likely rows, the first is taken.
     let candidates = table.head().iter().enumerate().take(MOST_TITLES).rev();
     let (at, header) = candidates.max_by_key(|(_, row)| likeness(row)).unwrap_or((0, &table.head()[0]));
-    let found = with_headings(header, |headings| columns::find(headings, options));
+    let mut notes = Vec::new();
+    let found = with_headings(header, |headings| columns::find(headings, options, &mut notes));
     let found = (
         found.map_err(|error| table.or_other_sheet(error.within(table.origin.line(header.line))))?,
         header.len(),
     );
     table.skip(at + 1);
+    table.notes.extend(notes);
     Ok(found)
 }
 
@@ -104,7 +107,8 @@ pub fn fit_rows(
 ) -> Result<Fit> {
     const SOURCE: &str = "the log";
     let headings: Vec<&str> = headers.iter().map(|heading| heading.trim()).collect();
-    let columns = columns::find(&headings, options)?;
+    let mut notes = Vec::new();
+    let columns = columns::find(&headings, options, &mut notes)?;
     let reading = ReadOptions::new();
     let mut tally = Tally::new(Meter::new(SOURCE, &reading));
     for (row, number) in rows.zip(1u64..) {
@@ -115,5 +119,5 @@ pub fn fit_rows(
         let place = |role: usize| format!("row {number}, column {}", quoted(headings[columns[role]]));
         tally.add(columns.map(|column| row[column].trim().as_bytes()), place)?;
     }
-    tally.finish(options.period, SOURCE, Vec::new())
+    tally.finish(options.period, SOURCE, notes)
 }

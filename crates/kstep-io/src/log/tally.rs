@@ -64,7 +64,8 @@ impl<'a> Tally<'a> {
         let known_state = self.states.find(state);
         if known_state.is_none() && (is_missing(state) || text::decode(state).is_empty()) {
             self.without_state += 1;
-            return Ok(());
+            // Charged like any row, so that an endless log of them is stopped too.
+            return self.meter.add(size_of::<Observation>());
         }
         let when = text::decode(when);
         let Some((time, style)) = time::parse(&when) else {

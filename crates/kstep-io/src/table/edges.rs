@@ -1,7 +1,7 @@
 //! Edge tables: a line for each transition. They stream, however long they are.
 
 use kstep::{Chain, ChainBuilder, Error, Number, Result, Rows, Weight};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::amount::{Amount, Kind, Reading, Spelling};
 use super::heading::{is_remark, is_total};
@@ -14,6 +14,11 @@ use super::setup::{Meter, new_builder, read_step};
 use super::sums::all_near_a_unit;
 use super::text::{self, quoted};
 use crate::ReadOptions;
+
+/// Zeros fill no memory, so nothing else would stop an endless file of them.
+const MOST_ZEROS_RUNNING: u32 = 10_000_000;
+/// What the chain of one step takes, however small it is.
+const BYTES_A_STEP: usize = 1000;
 
 #[derive(Clone, Copy)]
 enum Entry {
@@ -30,7 +35,11 @@ struct Edges<'a> {
     spelling: Spelling,
     entries: Cache<Entry>,
     steps: Cache<u64>,
+    steps_seen: FxHashSet<u64>,
+    zero: Weight,
     one: Weight,
+    zeros_running: u32,
+
     doubtful: Vec<Amount>,
     /// Step, from, to and doubtful amount of the lines that wait for the end of the table.
     waiting: Vec<(u64, usize, usize, usize)>,
@@ -49,7 +58,10 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
     let mut edges = Edges {
         plan,
         origin: table.origin.clone(),
+        zero: builder.weight(&Number::ZERO)?,
         one: builder.weight(&Number::ONE)?,
+        zeros_running: 0,
+        steps_seen: FxHashSet::default(),
         builder,
         names: Names::default(),
         spelling: Spelling::new(table.origin.separator),
@@ -63,7 +75,10 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
     let (mut row, mut footer) = (Row::default(), Footer::default());
     while table.next(&mut row)? {
         let from = edges.names.find_near(row.get(edges.plan.from), edges.last_from);
-        if from.is_none() && (edges.is_units(&row) || (edges.could_be_footer(&row) && footer.hold(&row))) {
+        if from.is_none() && edges.is_units(&row) {
+            table.pass_label(&row)?;
+            continue;
+        } else if from.is_none() && edges.could_be_footer(&row) && footer.hold(&row) {
             continue;
         } else if !footer.is_empty() {
             footer.release().iter().try_for_each(|row| edges.add(row, None))?;
@@ -132,6 +147,9 @@ impl Edges<'_> {
         let mut step = 0;
         if let Some(column) = self.plan.step {
             step = self.steps.get_or_read(row.get(column), || read_step(row, column, origin))?;
+            if self.steps_seen.insert(step) {
+                self.meter.add(BYTES_A_STEP)?;
+            }
             builder.step(step)?;
         }
         if step == 0 && (from != self.last_from || self.plan.step.is_some()) {
@@ -147,7 +165,14 @@ impl Edges<'_> {
             }
         };
         match self.entries.get_or_read(row.get(column), read)? {
-            Entry::Sure(weight) => builder.add(from, to, weight),
+            Entry::Sure(weight) => {
+                self.zeros_running = if weight == self.zero { self.zeros_running + 1 } else { 0 };
+                if self.zeros_running > MOST_ZEROS_RUNNING {
+                    let fault = "10 million entries in a row are zero; leave out the lines of zeros";
+                    return Err(Error::limit(fault).within(origin.line(row.line)));
+                }
+                builder.add(from, to, weight).map_err(|error| error.within(&origin.name))
+            }
             Entry::Doubtful(amount) => {
                 self.waiting.push((step, from, to, amount));
                 self.meter.add(100)

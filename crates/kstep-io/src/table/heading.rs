@@ -67,9 +67,9 @@ pub(crate) fn is_total(name: &str) -> bool {
 
 /// Whether a cell reads like the start of a title or a footer, such as `Source: finance`.
 pub(crate) fn is_remark(text: &str) -> bool {
-    let opening = key(text.split(' ').next().unwrap_or_default());
+    let opening = text.split_once(' ').map(|(first, _)| key(first)).unwrap_or_default();
     text.contains(": ")
         || text.ends_with(':')
         || text.starts_with(['#', '*', '©'])
-        || ["note", "notes", "source", "exported", "generated", "printed"].contains(&opening.as_str())
+        || ["exported", "generated", "printed"].contains(&opening.as_str())
 }

@@ -15,6 +15,7 @@ use crate::source::Source;
 const LONGEST_LINE: usize = 16 << 20;
 /// A spreadsheet may save all of its 2^20 rows, however few are used.
 const MOST_EMPTY_LINES: u64 = 1 << 21;
+const MOST_LABELS: usize = 10_000;
 const HEAD_ROWS: usize = 1000;
 const HEAD_BYTES: usize = 1 << 20;
 /// However wide the rows, the head has enough of them for titles, a header and some data.
@@ -59,12 +60,13 @@ impl Origin {
 /// The rows of a text table or a sheet, without those that hold nothing.
 pub(crate) struct Table {
     pub origin: Origin,
-    /// Says, if so, that the workbook has other sheets.
+    /// What has been noticed; on opening, only that the workbook has other sheets.
     pub notes: Vec<String>,
     head: VecDeque<Row>,
     source: Source,
     next_line: u64,
     ended: bool,
+    labels: usize,
 }
 
 impl Table {
@@ -89,7 +91,8 @@ impl Table {
                 origin.separator = separator::guess(&start[..start.len().min(HEAD_BYTES / 4)]);
             }
         }
-        let mut table = Self { origin, notes, head: VecDeque::new(), source, next_line, ended: false };
+        let mut table =
+            Self { origin, notes, head: VecDeque::new(), source, next_line, ended: false, labels: 0 };
         table.read_head()?;
         Ok(table)
     }
@@ -131,6 +134,16 @@ impl Table {
     /// Passes over the first rows of the head.
     pub(crate) fn skip(&mut self, rows: usize) {
         self.head.drain(..rows);
+    }
+
+    /// Counts a row that is only a label or units, since an endless file of them would fill no memory.
+    pub(crate) fn pass_label(&mut self, row: &Row) -> Result<()> {
+        self.labels += 1;
+        if self.labels > MOST_LABELS {
+            let fault = "more than 10,000 lines hold no entry; check that the file is a table";
+            return Err(Error::limit(fault).within(self.origin.line(row.line)));
+        }
+        Ok(())
     }
 
     /// Reads the next row into `row`, and tells whether there was one.

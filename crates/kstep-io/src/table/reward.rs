@@ -68,7 +68,10 @@ pub fn read_reward(path: &Path, options: &ReadOptions) -> Result<Reward> {
         let is_units = lines.is_empty()
             && row.get(plan.from[0]).is_empty()
             && !plan.has_amount(&row, |kind| kind == Kind::Number);
-        if is_units || (!lines.is_empty() && plan.could_be_footer(&row) && footer.hold(&row)) {
+        if is_units {
+            table.pass_label(&row)?;
+            continue;
+        } else if !lines.is_empty() && plan.could_be_footer(&row) && footer.hold(&row) {
             continue;
         }
         for row in footer.release().iter().chain([&row]) {

@@ -10,6 +10,8 @@ fn endless_lines_and_rows_are_refused() {
         (format!("from,to,p\n\"{}", "a,b,1\n".repeat(3 << 20)), "quotes are closed"),
         (format!("from,to,p\n{}", "1,".repeat(200_000)), "100,000 cells"),
         (format!("from,to,p\n{}", "\n".repeat(3 << 20)), "empty lines"),
+        (format!(",a,b\na,0,1\n{}", "label\n".repeat(20_000)), "hold no entry"),
+        (format!("from,to,p\n{}", "a,b,\n".repeat(10_000_001)), "lines of zeros"),
     ] {
         let error = read_with(table, &ReadOptions::new()).unwrap_err();
         assert!(error.kind() == ErrorKind::Limit && error.to_string().contains(words), "{error}");
@@ -25,10 +27,15 @@ fn every_reader_keeps_to_the_memory_limit() {
     let errors = [
         read_with(table("from,to,p", "a,1"), &options).unwrap_err(),
         read_with(table(",s0,s1", "0,1"), &options).unwrap_err(),
+        read_with(
+            (0..2000).fold("step,from,to\n".to_owned(), |text, step| text + &format!("{step},a,b\n")),
+            &options,
+        )
+        .unwrap_err(),
         with_file(table("state,cost", "1"), |path| read_reward(path, &options)).unwrap_err(),
         with_file(table("id,time,state", "1,a"), |path| fit(path, &FitOptions::new(), &options)).unwrap_err(),
     ];
-    assert_eq!(errors.map(|error| error.kind()), [ErrorKind::Limit; 4]);
+    assert_eq!(errors.map(|error| error.kind()), [ErrorKind::Limit; 5]);
 }
 
 #[test]

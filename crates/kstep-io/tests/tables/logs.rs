@@ -104,6 +104,7 @@ fn columns_are_guessed_or_named() {
             "{header}"
         );
     }
+    assert_noted(read("vessel,day,state\n7,1,a\n7,2,b\n", &FitOptions::new()).unwrap().notes(), "'vessel'");
     let log =
         "Report;2024\n\nid;user;plan;state;week\n1;7;gold;a;1\n2;7;gold;b;2\n\n2 rows\nSource: sales;;;;\n";
     assert!(read(log, &FitOptions::new()).unwrap_err().to_string().contains("--id"));

@@ -39,6 +39,8 @@ fn names_may_be_numbers_or_headings_of_an_edge_table() {
         ("state,start,end\nstart,0.5,0.5\n", "start>end=0.5 start>start=0.5"),
         (",start,n,end\nstart,0,1,0\nn,0,0,1\n", "n>end=1 start>n=1"),
         (",AA,Aa,aa\nAa,0.25,0.5,0.25\n", "Aa>AA=0.25 Aa>Aa=0.5 Aa>aa=0.25"),
+        (",a,b\na,0,1\nsource,1,\n", "a>b=1 source>a=1"),
+        (",a,b\na,0,1\nStage 0: new,1,0\n", "Stage 0: new>a=1 a>b=1"),
         ("from,a,b\na,0,1\nb,1,0\n", "a>b=1 b>a=1"),
         (",stage 1,stage 2\nstage 1,0,1\n", "stage 1>stage 2=1"),
     ]);

@@ -1,8 +1,8 @@
 //! Files as other programs wrote them.
 
-use kstep_io::{FitOptions, Period, ReadOptions, fit, read_chain, read_reward};
+use kstep_io::{FitOptions, Format, Period, ReadOptions, fit, fit_rows, read_chain, read_reward, write_fit};
 
-use crate::{PLANT, assert_noted, entries, logs, rewards, saved};
+use crate::{PLANT, assert_noted, entries, logs, read, rewards, saved};
 
 #[test]
 fn a_workbook_gives_its_first_used_sheet_or_the_one_named() {
@@ -29,4 +29,35 @@ fn a_workbook_s_faults_name_the_sheet_and_the_cell() {
     assert!(
         read_reward(&saved("plant.xlsx"), &ReadOptions::new()).unwrap_err().to_string().contains("--sheet")
     );
+}
+
+/// Reads what a released version wrote. Such files must keep opening: add new ones, never change these.
+fn written(name: &str) -> String {
+    let chain = read_chain(&saved(name), &ReadOptions::new()).unwrap();
+    assert_eq!(chain.notes(), &[""; 0]);
+    entries(&chain).replace("late, 30 days", "late")
+}
+
+#[test]
+fn a_table_written_by_fit_keeps_opening() {
+    assert_eq!(
+        written("fit-0.1.csv"),
+        "10>late=1 =new>10=0.5 =new>late=0.5 late>10=1/3 late>late=1/3 late>réglé=1/3"
+    );
+}
+
+#[test]
+fn a_fitted_table_reads_back_as_the_fitted_chain() {
+    let names =
+        ["=1+1", "'-x", "-1", "a, \"b\"", "from", "Total", "#1", "Note: x", "10", "1,300", "é", "to", "---"];
+    for pair in names.iter().flat_map(|first| names.map(|second| [*first, second])) {
+        let rows = [0, 0, 1, 0, 1]
+            .iter()
+            .zip(1..)
+            .map(|(&state, time)| vec!["1".into(), format!("{time}"), pair[state].into()]);
+        let fitted = fit_rows(&["id", "time", "state"], rows, &FitOptions::new()).unwrap();
+        let mut csv = Vec::new();
+        write_fit(&mut csv, &fitted, Format::Csv).unwrap();
+        assert_eq!(entries(&read(csv)), entries(&fitted.chain().unwrap()));
+    }
 }

@@ -53,7 +53,10 @@ impl Grid {
         let mut filler = Filler::new(&table.origin, plan, options)?;
         let (mut row, mut footer) = (Row::default(), Footer::default());
         while table.next(&mut row)? {
-            if filler.is_label(&row) || (filler.could_be_footer(&row) && footer.hold(&row)) {
+            if filler.is_label(&row) {
+                table.pass_label(&row)?;
+                continue;
+            } else if filler.could_be_footer(&row) && footer.hold(&row) {
                 continue;
             }
             footer.release().iter().chain([&row]).try_for_each(|row| filler.add(row))?;
@@ -152,8 +155,14 @@ impl<'a> Filler<'a> {
         let is_prose = Kind::of(row.get(first)) == Kind::Text;
         let is_past_square =
             self.names.is_none() && self.grid.rows.len() >= self.used.iter().filter(|&&used| used).count();
-        (is_prose && (is_remark(&row.text(first)) || is_past_square))
-            || !self.has_entry(row, |kind| kind == Kind::Number || kind == Kind::Faulty) && is_prose
+        // A remark may hold a date or a count, but several numbers are entries.
+        let numbers = self
+            .grid
+            .headings()
+            .filter(|&(column, _)| Kind::of(row.get(column)).is_numeric())
+            .take(2)
+            .count();
+        is_prose && (numbers == 0 || is_past_square || (numbers == 1 && is_remark(&row.text(first))))
     }
 
     fn add(&mut self, row: &Row) -> Result<()> {
