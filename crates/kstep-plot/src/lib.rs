@@ -20,6 +20,8 @@ mod chart;
 mod compose;
 mod draw;
 mod format;
+#[cfg(test)]
+mod gallery;
 
 pub use format::Format;
 

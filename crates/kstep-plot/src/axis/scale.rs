@@ -51,12 +51,12 @@ impl Scale {
         let greatest = ordinary.clone().max_by(Value::compare).unwrap_or(Value::ZERO);
         let zero = values.clone().find(|value| value.is_zero());
         let infinity = |negative| values.clone().find(|v| v.is_infinite() && v.is_negative() == negative);
-        let mut scale = if infinity(true).is_none() && calls_for_logarithm(ordinary.clone(), least, greatest)
-        {
-            Self { below: zero, ..Self::logarithmic(ordinary, least, greatest, purpose) }
-        } else {
-            Self { below: infinity(true), ..Self::linear(least, greatest, zero.is_some(), purpose) }
-        };
+        let mut scale =
+            if infinity(true).is_none() && calls_for_logarithm(ordinary.clone(), least, greatest, purpose) {
+                Self { below: zero, ..Self::logarithmic(ordinary, least, greatest, purpose) }
+            } else {
+                Self { below: infinity(true), ..Self::linear(least, greatest, zero.is_some(), purpose) }
+            };
         scale.above = infinity(false);
         if purpose == Purpose::Color {
             // These have colours of their own.
@@ -73,7 +73,7 @@ impl Scale {
     ) -> Self {
         let decades = greatest.decades_over(least);
         let is_near_one = |value: Value| value.decades_above(0).abs() < decades / 50.0;
-        let is_doubly = purpose == Purpose::Curve && decades > 1e4 && is_mostly(values, is_near_one);
+        let is_doubly = purpose == Purpose::Curve && decades > 1e4 && share(values, is_near_one) >= 0.5;
         let spacing = if is_doubly { Spacing::DoublyLogarithmic } else { Spacing::Logarithmic };
         let scale = Self {
             spacing,
@@ -223,17 +223,26 @@ impl Scale {
     }
 }
 
-/// Whether a linear scale would press half of the values into its lowest hundredth.
-fn calls_for_logarithm(ordinary: impl Iterator<Item = Value>, least: Value, greatest: Value) -> bool {
+/// Whether a linear scale would press most of the values into its lowest hundredth.
+fn calls_for_logarithm(
+    ordinary: impl Iterator<Item = Value>,
+    least: Value,
+    greatest: Value,
+    purpose: Purpose,
+) -> bool {
     if least.is_negative() || least.is_zero() || greatest.decades_over(least) < 3.0 {
         return false;
     }
-    is_mostly(ordinary, |value| greatest.decades_over(value) > 2.0)
+    // A map is mostly outskirts, and its peak has a clear shape while it covers a twentieth of it.
+    let most = if purpose == Purpose::Color { 0.95 } else { 0.5 };
+    share(ordinary, |value| greatest.decades_over(value) > 2.0) >= most
 }
 
-/// Whether at least half of the values pass the test.
-fn is_mostly(values: impl Iterator<Item = Value>, test: impl Fn(Value) -> bool) -> bool {
-    values.map(|value| if test(value) { 1 } else { -1 }).sum::<i64>() >= 0
+/// The share of the values that pass the test.
+fn share(values: impl Iterator<Item = Value>, test: impl Fn(Value) -> bool) -> f64 {
+    let (passed, all) =
+        values.fold((0.0, 0.0), |(passed, all), value| (passed + f64::from(test(value)), all + 1.0));
+    passed / all
 }
 
 #[cfg(test)]

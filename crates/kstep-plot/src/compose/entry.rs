@@ -5,6 +5,10 @@ use std::collections::HashMap;
 use kstep::{State, Table};
 
 use crate::axis::whole_label;
+use crate::draw::font;
+
+/// Each name of a pair is cut to this many times the size of its type.
+const LONGEST_IN_PAIR: f64 = 8.4;
 
 /// One number of a table. A row with a hazard holds two.
 #[derive(Clone, Copy)]
@@ -64,7 +68,11 @@ impl<'a> Key<'a> {
     pub(super) fn name(self) -> String {
         let end = self.state.map(state_name).or(self.label.map(String::from));
         let link = if self.state.is_some() { " → " } else { ": " };
-        let ends: Vec<_> = self.start.map(state_name).into_iter().chain(end).collect();
+        let mut ends: Vec<_> = self.start.map(state_name).into_iter().chain(end).collect();
+        if ends.len() > 1 {
+            // Shortening the pair as a whole would cut out the link.
+            ends.iter_mut().for_each(|end| *end = font::shorten(end, 1.0, LONGEST_IN_PAIR));
+        }
         let parts = [Some(ends.join(link)).filter(|_| !ends.is_empty()), self.step_name()];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
@@ -114,7 +122,9 @@ impl<'a> Groups<'a> {
     /// At most `most` evenly spaced groups that include the last: for each group, its place among them.
     pub(super) fn sample(&self, most: usize) -> Vec<Option<usize>> {
         let last = self.keys.len().saturating_sub(1);
-        let stride = last.div_ceil(most - 1).max(1);
+        let least_stride = last.div_ceil(most - 1).max(1);
+        // A stride of one digit and zeros picks round steps.
+        let stride = least_stride.next_multiple_of(10_usize.pow(least_stride.ilog10()));
         (0..self.keys.len())
             .map(|group| (last - group).is_multiple_of(stride).then_some(group / stride))
             .collect()
@@ -133,7 +143,7 @@ mod tests {
         }
         let chosen: Vec<_> =
             (1..).zip(groups.sample(4)).filter_map(|(step, place)| Some((step, place?))).collect();
-        assert_eq!(chosen, [(1, 0), (34, 1), (67, 2), (100, 3)]);
+        assert_eq!(chosen, [(20, 0), (60, 1), (100, 2)]);
     }
 
     #[test]

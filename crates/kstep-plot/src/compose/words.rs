@@ -15,7 +15,7 @@ impl Subject<'_> {
         let start = if self.has_starts() {
             Some("from each start".to_owned())
         } else {
-            self.query.get_start().map(|start| match quoted(start).as_str() {
+            self.query.get_start().map(|start| match self.quoted(start).as_str() {
                 "all" => format!("from all {}s", self.noun()),
                 start => format!("from {start}"),
             })
@@ -34,7 +34,7 @@ impl Subject<'_> {
         let steps = number.as_ref().map(|k| format!("{k} step{}", if step == Some(1) { "" } else { "s" }));
         let when = number.map_or("each step".to_owned(), |k| format!("step {k}"));
         let is_endless = self.query.get_steps().is_none();
-        let (target, noun) = (self.query.get_to().map(quoted), self.noun());
+        let (target, noun) = (self.query.get_to().map(|to| self.quoted(to)), self.noun());
         match (self.answer.question(), steps, target) {
             (Question::Survive, Some(steps), _) => format!("Probability of surviving {steps}"),
             (Question::Survive, None, _) => "Probability of survival".to_owned(),
@@ -97,10 +97,20 @@ impl Subject<'_> {
     fn noun(&self) -> &'static str {
         if self.board.is_some() { "cell" } else { "state" }
     }
-}
 
-fn quoted(set: &Set) -> String {
-    font::shorten(&set.to_string().replace(';', "; "), 1.0, LONGEST_SET)
+    /// A set as it was given, with its cells spelled as they are in legends.
+    fn quoted(&self, set: &Set) -> String {
+        let spell = |item: &str| {
+            let is_bare_cell = self.board.is_some() && item.contains(',') && !item.contains(['(', '[', '=']);
+            if is_bare_cell {
+                format!("({})", item.replace(' ', "").replace(',', ", "))
+            } else {
+                item.trim().to_owned()
+            }
+        };
+        let items: Vec<_> = set.to_string().split(';').map(spell).collect();
+        font::shorten(&items.join("; "), 1.0, LONGEST_SET)
+    }
 }
 
 fn capitalized(text: &str) -> String {

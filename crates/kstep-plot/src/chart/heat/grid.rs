@@ -26,7 +26,7 @@ impl Strip {
         let length = f64::max(count * cell_size, LEAST_BREADTH).round();
         let pixels_per_cell = length * PIXELS_PER_UNIT / count;
         // A chequered pattern of a few pixels would shimmer, and wash the colours out.
-        let least = if checkered && pixels_per_cell < 8.0 { 2 } else { 1 };
+        let least = if checkered && pixels_per_cell < 20.0 { 2 } else { 1 };
         let merged = ((1.0 / pixels_per_cell).ceil() as i128).max(least);
         Self { first: *cells.start(), last: *cells.end(), merged, length }
     }
