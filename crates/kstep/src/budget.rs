@@ -70,6 +70,16 @@ impl Limits {
     }
 }
 
+/// Refuses `what` if it needs more `bytes` than the limit, as the engine itself does; `remedy` ends
+/// the message. With no limit given, it is three quarters of what the process may use.
+///
+/// ```
+/// assert!(kstep::check_memory(2e6, Some(1 << 20), "the table", "split it").is_err());
+/// ```
+pub fn check_memory(bytes: f64, max_memory: Option<u64>, what: &str, remedy: &str) -> Result<()> {
+    Limits { memory: max_memory, ..Limits::default() }.reserve(bytes, what, remedy)
+}
+
 impl Budget {
     pub(crate) fn new(limits: &Limits) -> Self {
         let began = Instant::now();

@@ -12,18 +12,29 @@
 //! # Ok::<(), kstep::Error>(())
 //! ```
 
+mod algebra;
 mod answer;
 mod budget;
 mod classic;
 mod error;
+mod kernel;
 mod matrix;
+mod method;
 mod model;
 mod number;
+mod operator;
+mod plan;
+mod problem;
 mod query;
 mod question;
+mod reduce;
+mod ring;
+mod solver;
+mod walk;
 mod words;
 
 pub use answer::{Accuracy, Answer, Class, ClassMove, Field, Lumping, Plan, Recurrence, Role, Row, Table};
+pub use budget::check_memory;
 pub use classic::{knight_probability, number_of_ways};
 pub use error::{Error, ErrorKind, Result};
 pub use model::{Axis, Board, Chain, ChainBuilder, Edge, Layer, Mark, Piece, Raster, Rows, State, Weight};

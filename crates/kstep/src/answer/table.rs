@@ -99,6 +99,17 @@ impl Table {
         columns
     }
 
+    /// The starts, if the question was asked for each. A distribution may have no row for some.
+    pub fn starts(&self) -> Option<impl ExactSizeIterator<Item = State<'_>>> {
+        let starts = self.starts.as_ref()?;
+        Some((0..starts.len() / self.naming.width()).map(|start| self.naming.state(starts, start)))
+    }
+
+    /// The steps, if several were asked for. A distribution may have no row for some.
+    pub fn steps(&self) -> Option<&[u64]> {
+        self.steps.as_deref()
+    }
+
     /// The rows, ordered by their keys, with states in the model's own order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator + Clone {
         (0..self.lines.len()).map(|index| Row { table: self, index })

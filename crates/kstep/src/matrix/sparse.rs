@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Values;
+use super::{Values, members, within};
 
 /// The column of a move that leaves the model. It sorts last in its row.
 pub(crate) const OUT: u32 = u32::MAX;
@@ -38,6 +38,49 @@ impl Sparse {
     #[inline]
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (u32, u32)> + Clone + '_ {
         self.targets(row).iter().copied().zip(self.ids[self.span(row)].iter().copied())
+    }
+
+    /// The transpose of the part between live states.
+    pub(crate) fn transposed(&self, live: &[bool]) -> Self {
+        self.transposed_from(live, live)
+    }
+
+    /// The transpose of the part in the rows of `live` and the columns of `entered`.
+    pub(crate) fn transposed_from(&self, live: &[bool], entered: &[bool]) -> Self {
+        let inside = |row: usize| self.row(row).filter(|&(column, _)| within(entered, column));
+        let mut starts = vec![0u32; self.size() + 2];
+        members(live).flat_map(inside).for_each(|(column, _)| starts[column as usize + 2] += 1);
+        for at in 1..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        let entries = starts[self.size() + 1] as usize;
+        let (mut columns, mut ids) = (vec![0; entries], vec![0; entries]);
+        for row in members(live) {
+            for (column, id) in inside(row) {
+                let next = &mut starts[column as usize + 1];
+                (columns[*next as usize], ids[*next as usize]) = (row as u32, id);
+                *next += 1;
+            }
+        }
+        starts.pop();
+        SparseBuilder { starts, columns, ids }.finish(self.values.clone())
+    }
+
+    /// The matrix of the given rows, with each column replaced by its entry in `map` and entries
+    /// that meet added up. It keeps only the values that it uses.
+    pub(crate) fn mapped(&self, rows: impl Iterator<Item = usize>, map: &[u32]) -> Self {
+        let (mut values, mut built) = (Values::default(), SparseBuilder::new());
+        let mut known = vec![OUT; self.values.len()];
+        for row in rows {
+            for (column, id) in self.row(row) {
+                if known[id as usize] == OUT {
+                    known[id as usize] = values.add_from(&self.values, id);
+                }
+                built.push(map.get(column as usize).copied().unwrap_or(OUT), known[id as usize]);
+            }
+            built.end_row(&mut values);
+        }
+        built.finish(Arc::new(values))
     }
 }
 
@@ -75,10 +118,7 @@ impl SparseBuilder {
             for same in entries.chunk_by(|a, b| a.0 == b.0) {
                 let id = match same {
                     [(_, id)] => *id,
-                    _ => {
-                        let ids: Vec<u32> = same.iter().map(|entry| entry.1).collect();
-                        values.add_ratio(values.total(&ids).ratio())
-                    }
+                    _ => values.add_sum(same.iter().map(|entry| entry.1)),
                 };
                 self.push(same[0].0, id);
             }

@@ -1,8 +1,10 @@
 //! Tables of exact, non-negative values that matrices and vectors refer to by number.
 
+use dashu_base::BitTest;
+use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use crate::number::{Long, Number, ROUNDING, Ratio, Repr, power_of_ten};
+use crate::number::{Long, Number, ROUNDING, Ratio, Repr, lcm, power_of_ten};
 
 /// Large models have few distinct values. Past this many, looking for repeats costs more than it saves.
 const MOST_INTERNED: usize = 1 << 16;
@@ -20,6 +22,10 @@ enum Entry {
         total: u32,
     },
     Ratio(u32),
+    /// The bits of a double that only approximates the value.
+    Double(u64),
+    /// A position in `longs`, which only approximate too.
+    Long(u32),
 }
 
 /// An exact sum of values.
@@ -34,9 +40,13 @@ pub(crate) struct Values {
     entries: Vec<Entry>,
     totals: Vec<Total>,
     ratios: Vec<Ratio>,
+    longs: Vec<Long>,
+    /// The relative error of the approximate entries; 0 if there are none.
+    pub error: f64,
     known_entries: FxHashMap<Entry, u32>,
     known_totals: FxHashMap<Total, u32>,
     known_ratios: FxHashMap<Ratio, u32>,
+    known_sums: FxHashMap<Vec<u32>, u32>,
 }
 
 fn intern<T: Clone + Eq + std::hash::Hash>(list: &mut Vec<T>, known: &mut FxHashMap<T, u32>, item: T) -> u32 {
@@ -120,14 +130,47 @@ impl Values {
         self.push(Entry::Ratio(index))
     }
 
+    pub(crate) fn add_double(&mut self, value: f64, error: f64) -> u32 {
+        self.error = self.error.max(error);
+        self.entries.push(Entry::Double(value.to_bits()));
+        self.entries.len() as u32 - 1
+    }
+
+    pub(crate) fn add_long(&mut self, value: Long, error: f64) -> u32 {
+        self.error = self.error.max(error);
+        self.entries.push(Entry::Long(self.longs.len() as u32));
+        self.longs.push(value);
+        self.entries.len() as u32 - 1
+    }
+
+    /// A table in which the values keep their positions.
+    pub(crate) fn listed(ratios: Vec<Ratio>) -> Self {
+        Self { entries: (0..ratios.len() as u32).map(Entry::Ratio).collect(), ratios, ..Self::default() }
+    }
+
+    /// Every value times `factor`, under the same numbers.
+    pub(crate) fn times(&self, factor: &Ratio) -> Self {
+        if self.error == 0.0 {
+            return Self::listed(self.ratios().into_iter().map(|ratio| ratio * factor).collect());
+        }
+        let (mut scaled, factor) = (Self::default(), Long::from_ratio(factor));
+        for id in 0..self.len() as u32 {
+            scaled.add_long(self.long(id) * factor, self.error + 3.0 * Long::ROUNDING);
+        }
+        scaled
+    }
+
     /// Stores a value of another table.
     pub(crate) fn add_from(&mut self, other: &Self, id: u32) -> u32 {
+        self.error = self.error.max(other.error);
         match other.entries[id as usize] {
             Entry::Share { digits, exponent, total } => {
                 let total = self.add_total(&other.totals[total as usize]);
                 self.push(Entry::Share { digits, exponent, total })
             }
             Entry::Ratio(index) => self.add_ratio(other.ratios[index as usize].clone()),
+            Entry::Long(index) => self.add_long(other.longs[index as usize], other.error),
+            Entry::Double(bits) => self.add_double(f64::from_bits(bits), other.error),
             decimal => self.push(decimal),
         }
     }
@@ -152,7 +195,26 @@ impl Values {
                 decimal(digits, exponent) / self.totals[total as usize].ratio()
             }
             Entry::Ratio(index) => self.ratios[index as usize].clone(),
+            Entry::Double(_) | Entry::Long(_) => self.long(id).ratio(),
         }
+    }
+
+    /// A value with one rounding.
+    pub(crate) fn long(&self, id: u32) -> Long {
+        match self.entries[id as usize] {
+            Entry::Double(bits) => Long::from_f64(f64::from_bits(bits)),
+            Entry::Long(index) => self.longs[index as usize],
+            Entry::Ratio(index) => Long::from_ratio(&self.ratios[index as usize]),
+            _ => Long::from_ratio(&self.ratio(id)),
+        }
+    }
+
+    /// The least common denominator, or `None` once it passes `most_bits`.
+    pub(crate) fn denominator(&self, most_bits: usize) -> Option<UBig> {
+        (0..self.len() as u32).try_fold(UBig::ONE, |common, id| {
+            let common = lcm(common, self.ratio(id).denominator());
+            (common.bit_len() <= most_bits).then_some(common)
+        })
     }
 
     pub(crate) fn ratios(&self) -> Vec<Ratio> {
@@ -166,6 +228,35 @@ impl Values {
             }
             _ => Number::from_ratio(self.ratio(id)),
         }
+    }
+
+    /// Stores the product of two values of other tables.
+    pub(crate) fn add_product(&mut self, (a, i): (&Self, u32), (b, j): (&Self, u32)) -> u32 {
+        match a.error + b.error {
+            0.0 => self.add_ratio(a.ratio(i) * b.ratio(j)),
+            error => self.add_long(a.long(i) * b.long(j), error),
+        }
+    }
+
+    /// Stores the sum of some of this table's values.
+    pub(crate) fn add_sum(&mut self, ids: impl Iterator<Item = u32>) -> u32 {
+        let ids: Vec<u32> = ids.collect();
+        if self.error > 0.0 {
+            // Approximate values are stated with room to spare for being added up.
+            return self.add_long(ids.iter().map(|&id| self.long(id)).sum(), self.error);
+        } else if let Some(&known) = self.known_sums.get(&ids) {
+            return known;
+        }
+        let sum = match self.total(&ids) {
+            Total::Decimal { digits, exponent } if digits <= u64::MAX.into() => {
+                self.add_number(&Number::decimal(false, digits as u64, exponent))
+            }
+            total => self.add_ratio(total.ratio()),
+        };
+        if self.known_sums.len() < MOST_INTERNED && ids.len() <= 64 {
+            self.known_sums.insert(ids, sum);
+        }
+        sum
     }
 
     /// The exact sum of the listed values.
@@ -186,21 +277,30 @@ impl Values {
         Total::Ratio(runs.fold(Ratio::ZERO, |sum, run| sum + self.ratio(run[0]) * Ratio::from(run.len())))
     }
 
-    /// Every value to the precision of a double or better, and the relative error of the worst.
-    pub(crate) fn approximate(&self) -> (impl Iterator<Item = Long> + '_, f64) {
+    /// Every value as a double, which may underflow or overflow, and the relative error of the worst.
+    pub(crate) fn doubles(&self) -> (Vec<f64>, f64) {
         let hurry = self.len() > MOST_INTERNED;
-        let quick = move |id: usize| match self.entries[id] {
-            _ if !hurry => None,
-            Entry::Decimal { digits, exponent } => decimal_to_f64(digits as f64, exponent),
-            Entry::Share { digits, exponent, total } => {
-                Some(decimal_to_f64(digits as f64, exponent)? / self.totals[total as usize].to_f64())
+        let totals: Vec<f64> =
+            if hurry { self.totals.iter().map(Total::to_f64).collect() } else { Vec::new() };
+        let quick = |entry: Entry| match entry {
+            Entry::Double(bits) => Some(f64::from_bits(bits)),
+            Entry::Decimal { digits, exponent } if hurry => decimal_to_f64(digits as f64, exponent),
+            Entry::Share { digits, exponent, total } if hurry && totals[total as usize].is_normal() => {
+                Some(decimal_to_f64(digits as f64, exponent)? / totals[total as usize])
             }
-            Entry::Ratio(_) => None,
+            _ => None,
         };
-        let each = move |id: usize| match quick(id).filter(|value| (1e-250..1e250).contains(value)) {
-            Some(value) => Long::from_f64(value),
-            None => Long::from_ratio(&self.ratio(id as u32)),
+        let each = |(id, &entry): (usize, &Entry)| {
+            quick(entry).filter(|value| value.is_normal()).unwrap_or_else(|| match self.long(id as u32) {
+                zero if zero.is_zero() => 0.0,
+                // Keep a value that is too small apart from zero.
+                value => value.to_f64().max(f64::from_bits(1)),
+            })
         };
-        ((0..self.len()).map(each), if hurry { 7.0 * ROUNDING } else { Long::ROUNDING })
+        let roundings = if hurry { 7.0 } else { 1.0 };
+        (
+            self.entries.iter().enumerate().map(each).collect(),
+            self.error + roundings * ROUNDING + Long::ROUNDING,
+        )
     }
 }

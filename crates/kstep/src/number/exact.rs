@@ -56,7 +56,7 @@ impl Number {
     /// One.
     pub const ONE: Self = Self(Repr::Decimal { negative: false, digits: 1, exponent: 0 });
 
-    fn decimal(negative: bool, mut digits: u64, mut exponent: i16) -> Self {
+    pub(crate) fn decimal(negative: bool, mut digits: u64, mut exponent: i16) -> Self {
         if digits == 0 {
             return Self::ZERO;
         }

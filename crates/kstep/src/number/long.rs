@@ -66,6 +66,25 @@ impl Long {
         Self::from_big(&((top << shift) / bottom)).scaled(-(shift as i128))
     }
 
+    /// The exact value. The exponent must be of moderate size.
+    pub(crate) fn ratio(self) -> Ratio {
+        let (integer, shift) = self.parts();
+        let (up, down) = (shift.max(0) as usize, (-shift).max(0) as usize);
+        Ratio::from_parts((UBig::from(integer) << up).into(), UBig::ONE << down)
+    }
+
+    /// `1 + self + ... + self^(terms - 1)`, with at most `terms + 400` roundings and no subtraction.
+    pub(crate) fn geometric_sum(self, terms: u128) -> Self {
+        let (mut sum, mut power) = (Self::ZERO, Self::ONE);
+        for bit in (0..128 - terms.leading_zeros()).rev() {
+            (sum, power) = (sum + sum * power, power * power);
+            if terms >> bit & 1 == 1 {
+                (sum, power) = (sum + power, power * self);
+            }
+        }
+        sum
+    }
+
     #[inline]
     pub(crate) fn is_zero(self) -> bool {
         self.mantissa == 0
@@ -220,14 +239,8 @@ mod tests {
 
     use super::*;
 
-    fn exact(value: Long) -> Ratio {
-        let (integer, shift) = value.parts();
-        let (up, down) = (shift.max(0) as usize, (-shift).max(0) as usize);
-        Ratio::from_parts((UBig::from(integer) << up).into(), UBig::ONE << down)
-    }
-
     fn within(got: Long, want: Ratio, scale: Ratio, roundings: u32) -> bool {
-        (exact(got) - want).abs() * Ratio::from(UBig::ONE << 124) <= scale * Ratio::from(roundings)
+        (got.ratio() - want).abs() * Ratio::from(UBig::ONE << 124) <= scale * Ratio::from(roundings)
     }
 
     proptest! {
@@ -236,7 +249,7 @@ mod tests {
         #[test]
         fn operations_keep_their_bound(a: u128, b in 1..u128::MAX, s in -200..200i128, t in -200..200i128) {
             let (x, y) = (Long::new(a, s), Long::new(b, t));
-            let (p, q) = (exact(x), exact(y));
+            let (p, q) = (x.ratio(), y.ratio());
             prop_assert!(within(x + y, &p + &q, &p + &q, 1));
             prop_assert!(within(x * y, &p * &q, &p * &q, 1));
             prop_assert!(within(x / y, &p / &q, &p / &q, 1));

@@ -4,15 +4,18 @@ mod decimal;
 mod exact;
 mod integer;
 mod long;
+mod modulus;
 mod real;
+mod scalar;
 mod value;
 
 pub use exact::Number;
 pub(crate) use exact::{Ratio, Repr, power_of_ten};
 pub use integer::parse_integer;
 pub(crate) use long::Long;
+pub(crate) use modulus::Modulus;
 pub use real::Real;
-pub(crate) use value::Scalar;
+pub(crate) use scalar::{Scalar, System};
 pub use value::{Value, ValueKind};
 
 /// The relative error of one rounded `f64` operation.
@@ -29,4 +32,9 @@ pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
         (a, b) = (b, a % b);
     }
     a
+}
+
+/// The least common multiple of two positive integers.
+pub(crate) fn lcm(a: dashu_int::UBig, b: &dashu_int::UBig) -> dashu_int::UBig {
+    if b.is_one() { a } else { b / dashu_base::Gcd::gcd(&a, b) * a }
 }

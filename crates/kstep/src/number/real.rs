@@ -120,10 +120,14 @@ impl Real {
 
     /// The relative error of the digits that are printed.
     pub(crate) fn printed_error(self) -> f64 {
-        if self.magnitude().is_zero() {
-            return self.relative_error();
-        }
-        super::compound(self.error + decimal::round(self.magnitude, self.error).moved)
+        super::compound(self.printed_distance().over(self.magnitude()))
+    }
+
+    /// Bounds the distance from the digits that are printed to the truth.
+    pub(crate) fn printed_distance(self) -> Long {
+        let moved =
+            if self.magnitude().is_zero() { 0.0 } else { decimal::round(self.magnitude, self.error).moved };
+        self.absolute_error() + self.magnitude() * Long::from_f64(moved * MARGIN)
     }
 
     /// The square root of the absolute value.

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use dashu_base::UnsignedAbs;
+use dashu_base::{Sign, UnsignedAbs};
 
-use super::{Number, Ratio, Real};
+use super::{Number, Real, Scalar};
 
 /// The number system of a [`Value`].
 ///
@@ -40,15 +40,6 @@ pub enum ValueKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value(pub(crate) Scalar);
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Scalar {
-    Real(Real),
-    Fraction(Box<Ratio>),
-    Integer(dashu_int::IBig),
-    Residue { value: u64, modulus: u64 },
-    Infinite { negative: bool },
-}
-
 impl Value {
     /// The number system.
     pub fn kind(&self) -> ValueKind {
@@ -62,10 +53,7 @@ impl Value {
 
     /// The value in floating point of unlimited range, unless it is infinite.
     pub fn to_real(&self) -> Option<Real> {
-        match &self.0 {
-            Scalar::Real(real) => Some(*real),
-            exact => exact.ratio().map(|ratio| Real::from_ratio(&ratio)),
-        }
+        self.0.real()
     }
 
     /// The nearest double: zero or infinite beyond a double's range.
@@ -84,22 +72,10 @@ impl Value {
     /// An integer or a fraction, for other libraries of big numbers: whether it is negative, then
     /// the magnitudes of its numerator and denominator as little-endian bytes.
     pub fn to_le_bytes(&self) -> Option<(bool, Vec<u8>, Vec<u8>)> {
-        let ratio = self.0.ratio()?;
+        let ratio = self.0.fraction()?;
         let (top, bottom) =
             (ratio.numerator().unsigned_abs().to_le_bytes(), ratio.denominator().to_le_bytes());
-        Some((ratio < Ratio::ZERO, top.into(), bottom.into()))
-    }
-}
-
-impl Scalar {
-    /// The exact value; a residue stands for itself.
-    pub(crate) fn ratio(&self) -> Option<Ratio> {
-        match self {
-            Self::Fraction(ratio) => Some(Ratio::clone(ratio)),
-            Self::Integer(integer) => Some(integer.clone().into()),
-            Self::Residue { value, .. } => Some((*value).into()),
-            Self::Real(_) | Self::Infinite { .. } => None,
-        }
+        Some((ratio.sign() == Sign::Negative, top.into(), bottom.into()))
     }
 }
 

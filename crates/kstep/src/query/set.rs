@@ -26,6 +26,8 @@ pub(crate) enum Item {
     Text(String),
     Name(String),
     Cells(Vec<RangeInclusive<i64>>),
+    /// States of a chain by position, which the engine chose itself.
+    States(Vec<u32>),
     All,
 }
 
@@ -111,6 +113,7 @@ impl fmt::Display for Item {
         match self {
             Self::Text(text) | Self::Name(text) => f.write_str(text),
             Self::Cells(ranges) => f.write_str(&ranges.iter().map(spell).collect::<Vec<_>>().join(",")),
+            Self::States(states) => write!(f, "the states at positions {states:?}"),
             Self::All => f.write_str("all"),
         }
     }

@@ -1,15 +1,33 @@
-//! Questions, each lowered to problems that the methods can solve.
+//! Questions. Each is lowered to problems for the planner, and its results are put in a table.
+
+mod chances;
+mod fate;
+mod lifetime;
+mod longrun;
+mod lump;
+mod quantile;
+mod recurrence;
+mod reward;
+mod setting;
+mod sheet;
 
 use std::ops::RangeInclusive;
 
-use crate::{Answer, Board, Chain, Error, Mark, Query, Result};
+use setting::Setting;
+
+use crate::answer::Body;
+use crate::budget::Budget;
+use crate::number::{Modulus, Scalar, System};
+use crate::plan::Planner;
+use crate::walk::{Needs, Walk};
+use crate::{
+    Accuracy, Answer, Board, Chain, Error, ErrorKind, Mark, Numbers, Plan, Query, Question, Result, Set,
+};
 
 impl Board {
     /// Answers a question about this board.
     pub fn ask(&self, query: &Query) -> Result<Answer> {
-        query.check()?;
-        self.check()?;
-        Err(Error::limit("no method can answer this question"))
+        ask(query, &|needs, budget| Walk::on_board(self, needs, budget))
     }
 
     /// What each cell of a box is to a question, in row-major order. The box has one range for each
@@ -19,16 +37,163 @@ impl Board {
         query: &Query,
         cells: impl IntoIterator<Item = RangeInclusive<i64>>,
     ) -> Result<Vec<Mark>> {
-        let _ = (query, cells);
-        Err(Error::limit("no method can answer this question"))
+        crate::walk::marks(self, query, &cells.into_iter().collect::<Vec<_>>())
     }
 }
 
 impl Chain {
     /// Answers a question about this chain.
     pub fn ask(&self, query: &Query) -> Result<Answer> {
-        query.check()?;
-        self.probabilities()?;
-        Err(Error::limit("no method can answer this question"))
+        ask(query, &|needs, budget| Walk::on_chain(self, needs, budget))
     }
+}
+
+/// Makes the walk that a question needs.
+type Model<'a> = &'a dyn Fn(&Needs, &Budget) -> Result<Walk>;
+
+/// Printing only the digits that an error supports can make it six times as large.
+const PRINTING: f64 = 6.2;
+
+fn ask(query: &Query, model: Model) -> Result<Answer> {
+    query.check()?;
+    let budget = Budget::new(&query.limits);
+    let steps = steps(query, &budget)?;
+    let attempt =
+        |system: System, wanted: System| answer(query, model, steps.as_deref(), (system, wanted), &budget);
+    let counts = matches!(query.question, Question::Count | Question::Recurrence);
+    let target = query.tol / PRINTING;
+    let float = System::Float(target / if query.hazard || query.stat.is_some() { 20.0 } else { 1.1 });
+    let wanted = match query.numbers {
+        _ if query.question == Question::Lump => System::Exact,
+        Numbers::Auto if counts => System::Exact,
+        Numbers::Auto | Numbers::Float => float,
+        Numbers::Exact => System::Exact,
+        Numbers::Mod(modulus) => System::Mod(Modulus::new(modulus)),
+    };
+    // Sums over all time divide by numbers that need not be invertible, though the answer is.
+    let endless = matches!(wanted, System::Mod(_)) && steps.is_none() && !counts;
+    let mut found = attempt(if endless { System::Exact } else { wanted }, wanted)?;
+    let System::Float(inner) = float else { return Ok(found) };
+    // Where results cancel, they are computed again with more digits, and at last exactly.
+    for exactly in [false, true] {
+        let worst = found.body.error.map_or_else(
+            || found.body.reals().map(|real| real.relative_error()).fold(0.0, f64::max),
+            |error| error / PRINTING,
+        );
+        if worst <= target {
+            break;
+        }
+        let finer =
+            if exactly { System::Exact } else { System::Float((inner * target / worst / 8.0).max(1e-30)) };
+        match attempt(finer, wanted) {
+            Ok(again) => found = again,
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            Err(error) if exactly => {
+                return Err(Error::limit(format!(
+                    "the results cancel too far to meet --tol in floating point; loosen it. Exact arithmetic does not serve either: {error}"
+                )));
+            }
+            Err(_) => {}
+        }
+    }
+    if query.tol < 1e-13 && found.body.printed_error() > query.tol {
+        return Err(Error::limit(
+            "--tol is finer than the 15 digits that are printed; use 1e-14 or more, or --exact",
+        ));
+    }
+    Ok(found)
+}
+
+/// The steps in ascending order, once their table is known to fit.
+fn steps(query: &Query, budget: &Budget) -> Result<Option<Vec<u128>>> {
+    let Some(steps) = query.steps.as_ref().filter(|_| query.question != Question::Lump) else {
+        return Ok(query.weights.as_ref().map(|weights| vec![weights.len().saturating_sub(1) as u128]));
+    };
+    let count = steps.count().map_err(|error| error.within("--steps"))?;
+    if count > 1.0 {
+        let bytes = count * crate::method::BYTES_A_ROW * if count < 4e9 { 1.0 } else { 1e3 };
+        budget.limits().reserve(
+            bytes,
+            &format!("a table of {count:.3e} steps"),
+            "give the range a stride, as in 0..1e9:1e6",
+        )?;
+    }
+    Ok(Some(steps.sorted()))
+}
+
+/// Answers in one number system, and gives the results in another.
+fn answer(
+    query: &Query,
+    model: Model,
+    steps: Option<&[u128]>,
+    (system, wanted): (System, System),
+    budget: &Budget,
+) -> Result<Answer> {
+    let (question, everywhere) = (query.question, Set::all());
+    let mut sets: Vec<_> = [("--to", &query.to), ("--lost", &query.lost)]
+        .into_iter()
+        .filter_map(|(option, set)| Some((option, set.as_ref()?)))
+        .collect();
+    let given = query.given.as_ref().map(lifetime::without_leak);
+    sets.extend(given.as_ref().map(|(set, _)| ("--given", set)));
+    let paid = query.reward.as_ref().map(reward::sets).unwrap_or_default();
+    sets.extend(paid.iter().map(|set| ("--reward", set)));
+    let needs = Needs {
+        counting: matches!(question, Question::Count | Question::Recurrence),
+        exact: !matches!(system, System::Float(_)),
+        may_lump: query.lump || question == Question::Lump,
+        horizon: steps.and_then(|steps| steps.last().copied()),
+        start: if question == Question::Lump {
+            Some(&everywhere)
+        } else {
+            query.start.as_ref().or(query.each.then_some(&everywhere))
+        },
+        each: query.each,
+        by_state: question == Question::Fate
+            || matches!(question, Question::At | Question::Longrun) && query.to.is_none(),
+        sets,
+    };
+    let mut walk = model(&needs, budget)?;
+    let (mut notes, mut planner) = (std::mem::take(&mut walk.notes), Planner::new(query, system, budget));
+    let setting = Setting::new(query, &walk, needs.start, steps, &mut notes, budget)?;
+    let mut body: Body = match question {
+        Question::Survive => chances::survive(&setting, &mut planner)?.into(),
+        Question::At | Question::Count => chances::at(&setting, &mut planner)?.into(),
+        Question::Reach => chances::reach(&setting, &mut planner)?.into(),
+        Question::Fate => fate::fate(&setting, &mut planner)?.into(),
+        Question::Lifetime => lifetime::lifetime(&setting, &mut planner, &mut notes)?.into(),
+        Question::Reward => reward::reward(&setting, &mut planner)?,
+        Question::Longrun => longrun::longrun(&setting, &mut planner)?.into(),
+        Question::Recurrence => recurrence::recurrence(&setting, &mut planner)?,
+        Question::Lump => lump::lump(&setting, &mut planner, &|| {
+            model(&Needs { counting: true, sets: needs.sets.clone(), ..needs }, budget)
+        })?,
+    };
+    let hazards = body.table.hazards.iter_mut().flatten().flatten();
+    for value in body
+        .table
+        .lines
+        .iter_mut()
+        .map(|line| &mut line.value)
+        .chain(hazards)
+        .filter(|_| system != wanted || needs.counting)
+    {
+        value.0 = match wanted.convert(std::mem::replace(&mut value.0, Scalar::INFINITY))? {
+            Scalar::Fraction(count) if needs.counting => Scalar::Integer(count.into_parts().0),
+            other => other,
+        };
+    }
+    let accuracy = match body.reals().next() {
+        _ if planner.estimated => Accuracy::Estimate,
+        Some(_) => Accuracy::Bound,
+        None => Accuracy::Exact,
+    };
+    drop(setting);
+    Ok(Answer {
+        question,
+        body,
+        accuracy,
+        plan: Plan { states: walk.states, reductions: walk.reductions, stages: planner.stages },
+        notes,
+    })
 }

@@ -60,6 +60,11 @@ impl Map {
         Ok((map, [rows, columns]))
     }
 
+    pub(crate) fn draw(&self, columns: usize) -> String {
+        let rows = self.cells.chunks(columns.max(1));
+        rows.flat_map(|row| row.iter().map(|&code| self.letters[usize::from(code)]).chain(['\n'])).collect()
+    }
+
     fn code_for(&mut self, letter: char) -> Result<u8> {
         if let Some(code) = self.letters.iter().position(|&known| known == letter) {
             return Ok(code as u8);

@@ -131,6 +131,12 @@ impl Board {
         Ok(Self { map: Some(Arc::new(map)), ..Self::with_shape(&shape) })
     }
 
+    /// The drawing that [`Board::from_map`] reads back, if this board has two axes and was drawn or masked.
+    pub fn to_map(&self) -> Option<String> {
+        let [_, Axis::Finite(columns)] = self.axes[..] else { return None };
+        Some(self.map.as_ref()?.draw(columns as usize))
+    }
+
     /// A board whose open cells are given in row-major order; the others are blocked.
     pub fn from_mask(shape: &[usize], open: &[bool]) -> Result<Self> {
         if shape.iter().try_fold(1usize, |cells, &length| cells.checked_mul(length)) != Some(open.len()) {

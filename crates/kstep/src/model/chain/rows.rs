@@ -242,7 +242,7 @@ impl Settler<'_> {
 
 /// Whether the table looks transposed: its columns, where not empty, all sum to about 1 or 100.
 fn columns_sum_to_one(matrix: &Sparse) -> bool {
-    let values: Vec<f64> = matrix.values.approximate().0.map(|value| value.to_f64()).collect();
+    let values = matrix.values.doubles().0;
     let mut sums = vec![0.0; matrix.size()];
     for (&column, &id) in matrix.columns.iter().zip(matrix.ids.iter()).filter(|entry| *entry.0 != OUT) {
         sums[column as usize] += values[id as usize];

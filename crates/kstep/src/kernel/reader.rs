@@ -1,0 +1,70 @@
+//! Multiplying a stepper's vector with the probes.
+
+use super::{Place, Stepper};
+use crate::problem::Run;
+use crate::ring::{Attempt, Imported, Ring};
+
+pub(crate) struct Reader<R: Ring> {
+    ring: R,
+    pub values: Imported<R::Item>,
+    /// For even steps, and for odd ones if they differ.
+    phases: Vec<Terms>,
+    /// The relative error of one reading.
+    pub error: f64,
+}
+
+#[derive(Clone)]
+struct Terms {
+    starts: Vec<u32>,
+    /// A slot, and the number of its factor.
+    terms: Vec<(u32, u32)>,
+}
+
+impl<R: Ring> Reader<R> {
+    pub(super) fn new(ring: R, run: &Run, stepper: &dyn Stepper<R>) -> Attempt<Self> {
+        let live = &run.operator.live;
+        let probes = run.probes.listed(live);
+        let coloured =
+            live.iter().position(|&live| live).is_some_and(|state| stepper.place(state).phase.is_some());
+        let mut phases = vec![Terms { starts: vec![0], terms: Vec::new() }; 1 + usize::from(coloured)];
+        let mut longest = 0;
+        for probe in 0..probes.len() {
+            for &(state, id) in probes.get(probe).iter().filter(|entry| live[entry.0 as usize]) {
+                let Place { slot, phase } = stepper.place(state as usize);
+                phases[usize::from(phase.unwrap_or(0))].terms.push((slot, id));
+            }
+            phases.iter_mut().for_each(|phase| phase.starts.push(phase.terms.len() as u32));
+            longest = longest.max(probes.get(probe).len());
+        }
+        let values = ring.import(&probes.values)?;
+        Ok(Self { ring, error: values.error + R::dot_error(longest), values, phases })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.phases[0].starts.len() - 1
+    }
+
+    fn phase(&self, steps: u128) -> &Terms {
+        &self.phases[steps as usize % self.phases.len()]
+    }
+
+    /// Whether a probe has no state that can hold anything after this many steps.
+    pub(crate) fn is_blind(&self, probe: usize, steps: u128) -> bool {
+        let starts = &self.phase(steps).starts;
+        starts[probe] == starts[probe + 1]
+    }
+
+    pub(crate) fn work(&self) -> usize {
+        self.phases[0].terms.len() + self.len()
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, vector: &[R::Item], steps: u128, mut take: impl FnMut(usize, R::Item)) {
+        let Terms { starts, terms } = self.phase(steps);
+        for (probe, ends) in starts.windows(2).enumerate().filter(|(_, ends)| ends[0] < ends[1]) {
+            let terms = &terms[ends[0] as usize..ends[1] as usize];
+            let term = |at: usize| (&self.values.items[terms[at].1 as usize], &vector[terms[at].0 as usize]);
+            take(probe, self.ring.long_dot(terms.len(), term));
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Stepping a sparse matrix: from a frontier while the vector is mostly zero, and by gathering after.
+
+mod gather;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use gather::Gather;
+
+use super::{Place, Scale, Stepper};
+use crate::budget::Budget;
+use crate::matrix::{Sparse, members, within};
+use crate::problem::Run;
+use crate::ring::{Attempt, Imported, Ring};
+
+/// Scattering from a frontier costs about this many times more for each state than gathering.
+const SCATTER_COST: usize = 6;
+/// Terms that are scattered add up in a chain, so many of them at one state would cost accuracy.
+const MOST_HITS: u32 = 200;
+
+pub(super) struct SparseStepper<R: Ring> {
+    ring: R,
+    matrix: Sparse,
+    live: Arc<Vec<bool>>,
+    states: usize,
+    transposed: bool,
+    may_scatter: bool,
+    weights: Imported<R::Item>,
+    vector: Vec<R::Item>,
+    /// All zero while there is a frontier.
+    spare: Vec<R::Item>,
+    /// The states that may be above zero, while they are few.
+    frontier: Option<Vec<u32>>,
+    hits: Vec<u32>,
+    gather: Option<Gather<R>>,
+    steps: u64,
+    sum_error: f64,
+}
+
+impl<R: Ring> SparseStepper<R> {
+    pub(super) fn new(ring: R, run: &Run, matrix: &Sparse) -> Attempt<(Self, Scale)> {
+        let operator = &run.operator;
+        let weights = match operator.factor.is_one() {
+            true => ring.import(&matrix.values)?,
+            false => ring.import(&matrix.values.times(&operator.factor))?,
+        };
+        let scale = Scale { denominator: weights.denominator.clone(), least: weights.least };
+        let [vector, spare] = [(); 2].map(|()| vec![ring.zero(); matrix.size()]);
+        let few = operator.transposed && run.input.entries(operator.states) * SCATTER_COST <= operator.states;
+        let stepper = Self {
+            ring,
+            matrix: matrix.clone(),
+            live: operator.live.clone(),
+            states: operator.states,
+            transposed: operator.transposed,
+            may_scatter: operator.transposed,
+            weights,
+            vector,
+            spare,
+            frontier: few.then(|| run.input.support(&operator.live).map(|state| state as u32).collect()),
+            hits: vec![0; if operator.transposed { matrix.size() } else { 0 }],
+            gather: None,
+            steps: 0,
+            sum_error: 0.0,
+        };
+        Ok((stepper, scale))
+    }
+
+    /// One step from the frontier. Gives the next one, unless it has grown too large.
+    fn scatter(&mut self, frontier: &[u32]) -> Option<Vec<u32>> {
+        let (ring, mut next) = (self.ring, Vec::with_capacity(frontier.len() + frontier.len() / 4));
+        for &state in frontier {
+            let mass = std::mem::replace(&mut self.vector[state as usize], ring.zero());
+            if mass == ring.zero() {
+                continue;
+            }
+            for (target, id) in self.matrix.row(state as usize).filter(|entry| within(&self.live, entry.0)) {
+                let (hits, sum) = (&mut self.hits[target as usize], &mut self.spare[target as usize]);
+                if *hits == 0 {
+                    next.push(target);
+                    *sum = ring.mul(&self.weights.items[id as usize], &mass);
+                } else {
+                    ring.add_product(sum, &self.weights.items[id as usize], &mass);
+                }
+                *hits += 1;
+            }
+        }
+        let most =
+            next.iter().map(|&state| std::mem::take(&mut self.hits[state as usize])).max().unwrap_or(0);
+        self.sum_error = self.sum_error.max(f64::from(most) * R::ROUNDING);
+        let accurate = most <= MOST_HITS || !R::HARDWARE;
+        (accurate && next.len() * SCATTER_COST <= self.states).then_some(next)
+    }
+
+    /// Goes back to a frontier if a sample says that the vector has emptied.
+    fn look_for_frontier(&mut self) {
+        let (zero, stride) = (self.ring.zero(), 1 + self.vector.len() / 1024);
+        let filled = self.vector.iter().step_by(stride).filter(|&item| *item != zero).count() * stride;
+        if filled * SCATTER_COST * 2 <= self.states
+            && self.sum_error < f64::from(MOST_HITS) * crate::number::ROUNDING
+        {
+            self.frontier = Some(
+                (0..self.vector.len() as u32).filter(|&state| self.vector[state as usize] != zero).collect(),
+            );
+            self.spare.fill(zero);
+        }
+    }
+}
+
+impl<R: Ring> Stepper<R> for SparseStepper<R> {
+    fn advance(&mut self, steps: u64, budget: &Budget) {
+        for _ in 0..steps {
+            if let Some(frontier) = self.frontier.take() {
+                self.frontier = self.scatter(&frontier);
+            } else {
+                let build =
+                    || Gather::new(self.ring, &self.matrix, &self.live, self.transposed, &self.weights.items);
+                let gather = self.gather.get_or_insert_with(build);
+                self.sum_error = self.sum_error.max(R::dot_error(gather.longest));
+                gather.apply(&self.vector, &mut self.spare, budget);
+            }
+            std::mem::swap(&mut self.vector, &mut self.spare);
+            self.steps += 1;
+            if self.may_scatter && self.frontier.is_none() && self.steps.is_multiple_of(64) {
+                self.look_for_frontier();
+            }
+        }
+    }
+
+    fn vector(&mut self) -> &mut [R::Item] {
+        &mut self.vector
+    }
+
+    fn spans(&self) -> Vec<Range<usize>> {
+        match &self.frontier {
+            Some(frontier) => frontier.iter().map(|&state| state as usize..state as usize + 1).collect(),
+            None => std::iter::once(0..self.vector.len()).collect(),
+        }
+    }
+
+    fn place(&self, state: usize) -> Place {
+        Place { slot: state as u32, phase: None }
+    }
+
+    fn fill(&mut self, value: &R::Item) {
+        members(&self.live).for_each(|state| self.vector[state] = value.clone());
+    }
+
+    fn keep_dense(&mut self) {
+        (self.frontier, self.may_scatter) = (None, false);
+    }
+
+    fn step_error(&self) -> f64 {
+        self.weights.error + self.sum_error
+    }
+
+    fn work(&self) -> usize {
+        // A frontier can fill up within a few steps.
+        if self.frontier.as_ref().is_some_and(Vec::is_empty) {
+            0
+        } else {
+            8 * (self.matrix.columns.len() + self.states)
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Sparse vectors of exact values.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{OUT, Values, members};
+use crate::number::Ratio;
+
+/// A list of vectors with entries above zero, at most one for each state of a vector.
+#[derive(Clone, Debug)]
+pub(crate) struct Vectors {
+    pub starts: Vec<u32>,
+    /// The state and the value's number of each entry.
+    pub entries: Vec<(u32, u32)>,
+    pub values: Values,
+}
+
+/// The vectors on one side of an operator. Their entries at states that are not live do not count.
+#[derive(Clone, Debug)]
+pub(crate) enum Side {
+    /// One vector, with this value at every state.
+    Everywhere(Ratio),
+    Listed(Arc<Vectors>),
+}
+
+impl Vectors {
+    pub(crate) fn new() -> Self {
+        Self { starts: vec![0], entries: Vec::new(), values: Values::default() }
+    }
+
+    /// One vector with the same value at each of the states.
+    pub(crate) fn uniform(states: impl Iterator<Item = usize>, value: Ratio) -> Self {
+        let entries: Vec<(u32, u32)> = states.map(|state| (state as u32, 0)).collect();
+        Self { starts: vec![0, entries.len() as u32], entries, values: Values::listed(vec![value]) }
+    }
+
+    /// One unit vector for each state; an empty one for [`OUT`].
+    pub(crate) fn units(states: impl Iterator<Item = u32>) -> Self {
+        let mut units = Self { values: Values::listed(vec![Ratio::ONE]), ..Self::new() };
+        for state in states {
+            units.entries.extend((state != OUT).then_some((state, 0)));
+            units.end();
+        }
+        units
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Adds an entry to the open vector, unless it is zero.
+    pub(crate) fn push(&mut self, state: usize, value: Ratio) {
+        if !value.is_zero() {
+            self.entries.push((state as u32, self.values.add_ratio(value)));
+        }
+    }
+
+    /// Closes the open vector.
+    pub(crate) fn end(&mut self) {
+        self.starts.push(self.entries.len() as u32);
+    }
+
+    fn span(&self, vector: usize) -> Range<usize> {
+        self.starts[vector] as usize..self.starts[vector + 1] as usize
+    }
+
+    pub(crate) fn get(&self, vector: usize) -> &[(u32, u32)] {
+        &self.entries[self.span(vector)]
+    }
+
+    /// Appends copies of some of another list's vectors.
+    pub(crate) fn append(&mut self, other: &Self, vectors: Range<usize>) {
+        let mut known = FxHashMap::default();
+        for vector in vectors {
+            for &(state, id) in other.get(vector) {
+                self.entries.push((
+                    state,
+                    *known.entry(id).or_insert_with(|| self.values.add_from(&other.values, id)),
+                ));
+            }
+            self.end();
+        }
+    }
+
+    /// The same vectors with each state replaced by its entry in `map`; [`OUT`] drops the entry.
+    pub(crate) fn mapped(&self, map: impl Fn(u32) -> u32) -> Self {
+        let mut mapped = Self { values: self.values.clone(), ..Self::new() };
+        for vector in 0..self.len() {
+            let first = mapped.entries.len();
+            mapped
+                .entries
+                .extend(self.get(vector).iter().map(|&(state, id)| (map(state), id)).filter(|e| e.0 != OUT));
+            mapped.merge_from(first);
+            mapped.end();
+        }
+        mapped
+    }
+
+    /// Sorts the entries from `first` on by state, and adds up those of one state.
+    pub(crate) fn merge_from(&mut self, first: usize) {
+        if !self.entries[first..].is_sorted_by(|a, b| a.0 < b.0) {
+            let mut open = self.entries.split_off(first);
+            open.sort_unstable();
+            for same in open.chunk_by(|a, b| a.0 == b.0) {
+                let id = if same.len() == 1 {
+                    same[0].1
+                } else {
+                    self.values.add_sum(same.iter().map(|entry| entry.1))
+                };
+                self.entries.push((same[0].0, id));
+            }
+        }
+    }
+
+    /// Multiplies each entry by `factors[class(state)]`.
+    pub(crate) fn scaled(&self, class: impl Fn(u32) -> u32, factors: &[Ratio]) -> Self {
+        let (mut values, mut known) = (Values::default(), FxHashMap::default());
+        let scale = |&(state, id): &(u32, u32)| {
+            let product = || values.add_ratio(self.values.ratio(id) * &factors[class(state) as usize]);
+            (state, *known.entry((id, class(state))).or_insert_with(product))
+        };
+        Self { starts: self.starts.clone(), entries: self.entries.iter().map(scale).collect(), values }
+    }
+}
+
+impl From<Vectors> for Side {
+    fn from(vectors: Vectors) -> Self {
+        Self::Listed(Arc::new(vectors))
+    }
+}
+
+impl Side {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Everywhere(_) => 1,
+            Self::Listed(vectors) => vectors.len(),
+        }
+    }
+
+    /// The number of entries, given the number of live states.
+    pub(crate) fn entries(&self, live: usize) -> usize {
+        match self {
+            Self::Everywhere(_) => live,
+            Self::Listed(vectors) => vectors.entries.len(),
+        }
+    }
+
+    /// The vectors, entry by entry, with a constant one spread over `states`.
+    pub(crate) fn listed(&self, states: &[bool]) -> Arc<Vectors> {
+        match self {
+            Self::Everywhere(value) => Arc::new(Vectors::uniform(members(states), value.clone())),
+            Self::Listed(vectors) => vectors.clone(),
+        }
+    }
+
+    /// One of the vectors.
+    pub(crate) fn pick(&self, vector: usize) -> Self {
+        match self {
+            Self::Listed(vectors) if vectors.len() > 1 => {
+                let mut picked = Vectors::new();
+                picked.append(vectors, vector..vector + 1);
+                picked.into()
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The live states at which some vector has an entry.
+    pub(crate) fn support<'a>(&'a self, live: &'a [bool]) -> impl Iterator<Item = usize> + Clone + 'a {
+        let (everywhere, listed) = match self {
+            Self::Everywhere(_) => (live, &[][..]),
+            Self::Listed(vectors) => (&[][..], &vectors.entries[..]),
+        };
+        members(everywhere).chain(listed.iter().map(|entry| entry.0 as usize).filter(|&state| live[state]))
+    }
+
+    /// For a single vector, a number for each state that is equal only where the values are; 0 for zero.
+    pub(crate) fn levels(&self, size: usize) -> Vec<u32> {
+        let Self::Listed(vectors) = self else { return vec![1; size] };
+        let mut first_with = FxHashMap::default();
+        let level = |id: u32| match vectors.values.error {
+            0.0 => *first_with.entry(vectors.values.ratio(id)).or_insert(id + 1),
+            _ => id + 1,
+        };
+        let of_id: Vec<u32> = (0..vectors.values.len() as u32).map(level).collect();
+        let mut levels = vec![0; size];
+        vectors.entries.iter().for_each(|&(state, id)| levels[state as usize] = of_id[id as usize]);
+        levels
+    }
+}

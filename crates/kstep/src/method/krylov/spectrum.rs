@@ -1,0 +1,91 @@
+//! Functions of the squared operator, through the eigenvalues of its Lanczos matrix.
+
+use super::tridiagonal::Eigen;
+use crate::number::Long;
+
+/// Eigenvalues this close to the top one are copies of it, which rounding makes.
+const COPY: f64 = 3e-14;
+
+/// `B^m`, or for a sum `I + B + ... + B^(m-1)`.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub power: u128,
+    pub summed: bool,
+}
+
+impl Term {
+    /// What multiplies the readings at even and at odd steps, to make the result at a step.
+    pub(super) fn of_step(step: u128, summed: bool) -> [Option<Self>; 2] {
+        [0, 1].map(|phase| match summed {
+            true => Some(Self { power: (step + 1 - phase) / 2, summed }).filter(|term| term.power > 0),
+            false => (step & 1 == phase).then_some(Self { power: step / 2, summed }),
+        })
+    }
+
+    pub(super) fn at(self, eigenvalue: Long) -> Long {
+        if self.summed { eigenvalue.geometric_sum(self.power) } else { eigenvalue.pow(self.power) }
+    }
+
+    /// By how many times the function magnifies a relative error in the eigenvalue, at most.
+    pub(super) fn sensitivity(self, eigenvalue: Long) -> f64 {
+        let bound = if self.summed && eigenvalue < Long::ONE {
+            Long::ONE.over(Long::ONE.distance(eigenvalue))
+        } else {
+            f64::INFINITY
+        };
+        bound.min(self.power as f64)
+    }
+}
+
+pub(super) struct Spectrum {
+    pub eigen: Eigen,
+    /// The input's part in each eigenvector.
+    pub parts: Vec<f64>,
+    /// The largest eigenvalue, and the distance to the next as a share of it.
+    pub top: f64,
+    pub gap: f64,
+}
+
+impl Spectrum {
+    pub(super) fn of(diagonal: &[f64], beside: &[f64]) -> Option<Self> {
+        let eigen = Eigen::of(diagonal, beside)?;
+        let parts = eigen.project((0..diagonal.len()).map(|at| f64::from(at == 0)).collect());
+        let top = eigen.values.iter().copied().fold(0.0, f64::max);
+        let gap = eigen
+            .values
+            .iter()
+            .map(|value| (top - value) / top)
+            .filter(|&gap| gap > COPY)
+            .fold(1.0, f64::min);
+        (top > 0.0).then_some(Self { gap, eigen, parts, top })
+    }
+
+    /// The input's part in each eigenvector after the function, as a share of the function at the
+    /// top. `true_top` is the top eigenvalue of the operator that is meant, which may be a multiple of this one.
+    pub(super) fn weighed(&self, term: Term, true_top: Long) -> Vec<f64> {
+        let power = term.power as f64;
+        let excess = Long::ONE.distance(true_top).to_f64();
+        let top_log = if true_top < Long::ONE { -excess } else { excess }.ln_1p();
+        // The logarithm of the series with ratio e^x, less its growth where it has any.
+        let series = |x: f64| {
+            if x == 0.0 { power.ln() } else { ((-(power * x).abs()).exp_m1() / x.exp_m1()).abs().ln() }
+        };
+        let share = |value: f64| {
+            let gap = (self.top - value) / self.top;
+            let log = if gap > COPY { (-gap.min(1.0)).ln_1p() } else { 0.0 };
+            match term.summed {
+                _ if log == 0.0 || term.power == 0 => 1.0,
+                false => (power * log).exp(),
+                true => (power * log.max(-top_log.max(0.0)) + series(top_log + log) - series(top_log)).exp(),
+            }
+        };
+        self.eigen.values.iter().zip(&self.parts).map(|(&value, part)| part * share(value)).collect()
+    }
+
+    /// Whether the last basis vectors no longer add anything to the function of the input.
+    pub(super) fn has_converged(&self, term: Term, true_top: Long) -> bool {
+        let factors = self.eigen.combine(self.weighed(term, true_top));
+        let norm = factors.iter().map(|x| x * x).sum::<f64>().sqrt();
+        factors.iter().rev().take(3).all(|factor| factor.abs() <= 1e-14 * norm)
+    }
+}

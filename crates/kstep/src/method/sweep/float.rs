@@ -1,0 +1,248 @@
+//! The sweep in floating point, with a proved error.
+//!
+//! Every term is non-negative, so the relative errors of the steps simply add up.
+
+use super::range::{LONGEST_STRETCH, Range};
+use super::settle::{Magnification, Watch};
+use crate::budget::Budget;
+use crate::kernel::{Kernel, Layout};
+use crate::matrix::Components;
+use crate::method::Outcome;
+use crate::number::{Long, Real, Scalar, compound};
+use crate::operator::Moves;
+use crate::problem::{Reading, Run};
+use crate::ring::{Attempt, Failure, Float};
+
+/// How long a sweep may go on.
+#[derive(Clone, Copy)]
+pub(crate) enum Patience {
+    ToTheEnd,
+    /// It is tried only in the hope of an early stop, for this many seconds.
+    Seconds(f64),
+}
+
+const FIRST_WATCH: u128 = 64;
+const TOO_COARSE: Failure = Failure::Unable("rounding would pass the tolerance");
+
+struct Sweep<'a, R: Float> {
+    ring: R,
+    run: &'a Run<'a>,
+    budget: &'a Budget,
+    tolerance: f64,
+    kernel: Kernel<R>,
+    range: Range,
+    done: u128,
+    /// For a sum: what each probe has added up since the last look at the range, and before it.
+    recent: Vec<R::Item>,
+    totals: Vec<Long>,
+    outcome: Outcome,
+}
+
+pub(crate) fn float<R: Float>(
+    ring: R,
+    run: &Run,
+    layout: Option<&Layout>,
+    tolerance: f64,
+    patience: Patience,
+    budget: &Budget,
+) -> Attempt<Outcome> {
+    let kernel = Kernel::new(ring, run, layout)?;
+    let sums = if run.function.is_sum() { kernel.reader.len() } else { 0 };
+    let (recent, totals, range) =
+        (vec![ring.zero(); sums], vec![Long::ZERO; sums], Range::new(run.operator.growth()));
+    let mut sweep = Sweep {
+        ring,
+        run,
+        budget,
+        tolerance,
+        kernel,
+        range,
+        done: 0,
+        recent,
+        totals,
+        outcome: Outcome::default(),
+    };
+    sweep.run(layout.is_none_or(Layout::is_whole), patience)?;
+    Ok(sweep.outcome)
+}
+
+/// A multiple of the period of every part of the model, if one is known and short.
+fn period(run: &Run) -> Option<u128> {
+    match &run.operator.moves {
+        Moves::Sparse(matrix) => {
+            Components::of(matrix, &run.operator.live).period(matrix, 100_000).map(u128::from)
+        }
+        Moves::Grid(grid) => Some(if grid.is_symmetric() { 2 } else { 60 }),
+    }
+}
+
+impl<R: Float> Sweep<'_, R> {
+    fn run(&mut self, whole: bool, patience: Patience) -> Attempt<()> {
+        let (steps, summed, horizon) =
+            (self.run.function.steps(), self.run.function.is_sum(), self.run.function.horizon());
+        let give_up = match patience {
+            Patience::ToTheEnd => f64::INFINITY,
+            Patience::Seconds(seconds) => self.budget.elapsed() + seconds,
+        };
+        // Looking for an early stop costs some tens of steps, so it starts later where that would show.
+        let mut next_watch = if whole { FIRST_WATCH.max((horizon / 4).min(512)) } else { u128::MAX };
+        let (mut watch, mut known_period, mut next_tick, mut index) =
+            (None::<Watch<R::Item>>, None, self.kernel.stride(), 0);
+        loop {
+            if self.done >= self.range.next_look {
+                self.flush();
+                self.range.look(self.ring, &mut self.kernel, self.done);
+            }
+            while steps.get(index).is_some_and(|&step| step == self.done || self.range.empty) {
+                let values = if summed { self.flush().to_vec() } else { self.readings() };
+                self.emit(index, values.into_iter().map(|value| Real::new(value, 0.0)))?;
+                index += 1;
+            }
+            let Some(&target) = steps.get(index) else { return Ok(()) };
+            if self.done == next_watch {
+                next_watch = self.done + self.done / 2;
+                let period = (horizon / 3 > self.done)
+                    .then(|| *known_period.get_or_insert_with(|| period(self.run)))
+                    .flatten();
+                let bytes = |period: u128| period as f64 * self.kernel.reader.len() as f64 * 32.0;
+                if period.is_some_and(|period| period < self.done / 2 && bytes(period) < 1e8) {
+                    let (vector, totals) = (self.kernel.stepper.vector().to_vec(), self.flush().to_vec());
+                    watch = Some(Watch {
+                        since: self.done,
+                        vector,
+                        shift: self.range.shift,
+                        totals,
+                        readings: Vec::new(),
+                    });
+                }
+            }
+            if let Some(finished) =
+                watch.take_if(|watch| Some(Some(watch.readings.len() as u128)) == known_period)
+                && self.settle(&finished, index)?
+            {
+                return Ok(());
+            }
+            watch.iter_mut().for_each(|watch| watch.readings.push(self.readings()));
+            if summed {
+                let (ring, recent) = (self.ring, &mut self.recent);
+                self.kernel.read(self.done, |probe, term| ring.add(&mut recent[probe], &term));
+            }
+            let stop = if summed || watch.is_some() {
+                self.done + 1
+            } else {
+                target.min(self.range.next_look).min(next_watch).min(next_tick)
+            };
+            self.kernel.stepper.advance((stop - self.done) as u64, self.budget);
+            self.done = stop;
+            if self.done >= next_tick {
+                next_tick = self.done + self.kernel.stride();
+                self.budget.tick(self.done as f64 / horizon as f64)?;
+                if self.error() > self.tolerance {
+                    return Err(TOO_COARSE);
+                } else if self.budget.elapsed() > give_up {
+                    return Err(Failure::Unable("the walk did not settle in the time that was worth trying"));
+                }
+            }
+        }
+    }
+
+    /// The relative error of a result at this step.
+    fn error(&self) -> f64 {
+        let additions = if self.run.function.is_sum() {
+            self.done.min(LONGEST_STRETCH) as f64 * R::ROUNDING
+        } else {
+            0.0
+        };
+        let steps = self.done as f64 * (self.kernel.stepper.step_error() + Long::ROUNDING);
+        compound(steps + additions + self.kernel.input.error + self.kernel.reader.error)
+    }
+
+    fn readings(&mut self) -> Vec<Long> {
+        let (mut values, shift) = (vec![Long::ZERO; self.kernel.reader.len()], self.range.shift);
+        if !self.range.empty {
+            self.kernel.read(self.done, |probe, item| values[probe] = R::to_long(item).scaled(shift));
+        }
+        values
+    }
+
+    /// Moves the recent sums into the totals, which need no shared exponent.
+    fn flush(&mut self) -> &[Long] {
+        for (total, recent) in self.totals.iter_mut().zip(&mut self.recent) {
+            *total += R::to_long(std::mem::replace(recent, self.ring.zero())).scaled(self.range.shift);
+        }
+        &self.totals
+    }
+
+    /// Adds the sweep's own error to the results of one step, or fails if that is too much.
+    fn checked(
+        &self,
+        index: usize,
+        values: impl Iterator<Item = Real>,
+    ) -> impl Iterator<Item = Attempt<Real>> {
+        let (step, summed, error) =
+            (self.run.function.steps()[index], self.run.function.is_sum(), self.error());
+        // Past an early stop, dust is made and kept as before. A sum has it in every term.
+        let ahead = step - self.done;
+        let mut dust =
+            self.range.dust_read() * Long::new(if summed { step } else { 1 }, 0) * Long::new(ahead + 1, 0);
+        if !dust.is_zero() {
+            dust = dust * Long::from_f64(self.range.growth()).pow(ahead);
+        }
+        values.enumerate().map(move |(probe, value)| {
+            let blind = self.kernel.reader.is_blind(probe, step)
+                && (!summed || self.kernel.reader.is_blind(probe, step + 1));
+            let underflow = if blind || dust.is_zero() { 0.0 } else { dust.over(value.magnitude()) };
+            if underflow > self.tolerance / 8.0 {
+                return Err(Failure::Unable("the values span too wide a range for doubles"));
+            }
+            let error = compound(error + underflow + value.relative_error());
+            if error <= self.tolerance || value.is_zero() {
+                Ok(Real::new(value.magnitude(), error))
+            } else {
+                Err(TOO_COARSE)
+            }
+        })
+    }
+
+    fn emit(&mut self, index: usize, values: impl Iterator<Item = Real>) -> Attempt<()> {
+        let mut outcome = std::mem::take(&mut self.outcome);
+        for (probe, value) in self.checked(index, values).enumerate() {
+            outcome.push(
+                Reading { step: index as u32, probe: probe as u32, value: Scalar::Real(value?) },
+                self.budget,
+            )?;
+        }
+        self.outcome = outcome;
+        Ok(())
+    }
+
+    /// Gives all the results from `first` on, if the period that was watched brackets them closely enough.
+    fn settle(&mut self, watch: &Watch<R::Item>, first: usize) -> Attempt<bool> {
+        let (steps, summed, period) =
+            (self.run.function.steps(), self.run.function.is_sum(), watch.readings.len());
+        let on_board = matches!(self.run.operator.moves, Moves::Grid(_));
+        let largest =
+            self.kernel.reader.values.items.iter().map(|&item| R::to_long(item)).max().unwrap_or(Long::ZERO);
+        let by = Magnification {
+            period: Long::from_f64(self.range.growth()).pow(period as u128)
+                * self.run.operator.unevenness().scaled(if on_board { 12 } else { 0 }),
+            probe: largest * Long::from(self.run.probes.entries(self.run.operator.states) as u64),
+        };
+        let error = period as f64 * self.kernel.stepper.step_error();
+        let Some(bracket) = watch.bracket::<R>(self.kernel.stepper.vector(), self.range.shift, error, &by)
+        else {
+            return Ok(false);
+        };
+        let results = |index: usize| watch.extrapolate(&bracket, steps[index], summed);
+        if !(first..steps.len())
+            .rev()
+            .all(|index| self.checked(index, results(index)).all(|value| value.is_ok()))
+        {
+            return Ok(false);
+        }
+        (first..steps.len()).try_for_each(|index| self.emit(index, results(index)))?;
+        self.outcome.remark =
+            Some(format!("stopped after {} steps, with every later step bracketed", self.done));
+        Ok(true)
+    }
+}

@@ -1,0 +1,161 @@
+//! Results in each number system, and the little arithmetic that questions do on them.
+
+use dashu_base::UnsignedAbs;
+use dashu_int::IBig;
+use dashu_ratio::Relaxed;
+
+use super::{Long, Modulus, Ratio, Real};
+use crate::Result;
+
+/// The number system that a question is answered in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum System {
+    /// Floating point, to this relative error.
+    Float(f64),
+    Exact,
+    Mod(Modulus),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Scalar {
+    Real(Real),
+    /// In lowest terms. `Relaxed` takes that on trust, where `Ratio` would spend a gcd on it.
+    Fraction(Box<Relaxed>),
+    Integer(IBig),
+    Residue {
+        value: u64,
+        modulus: Modulus,
+    },
+    Infinite {
+        negative: bool,
+    },
+}
+
+impl System {
+    pub(crate) fn scalar(self, ratio: &Ratio) -> Result<Scalar> {
+        Ok(match self {
+            Self::Float(_) => Scalar::Real(Real::from_ratio(ratio)),
+            Self::Exact => Scalar::from(ratio.clone()),
+            Self::Mod(modulus) => Scalar::Residue { value: modulus.of_ratio(ratio)?, modulus },
+        })
+    }
+
+    pub(crate) fn zero(self) -> Scalar {
+        match self {
+            Self::Float(_) => Scalar::Real(Real::ZERO),
+            Self::Exact => Scalar::from(Ratio::ZERO),
+            Self::Mod(modulus) => Scalar::Residue { value: 0, modulus },
+        }
+    }
+
+    /// Brings an exact result into this system; anything else is left as it is.
+    pub(crate) fn convert(self, scalar: Scalar) -> Result<Scalar> {
+        match (self, &scalar) {
+            (Self::Float(_), Scalar::Fraction(_)) => Ok(scalar.real().map_or(scalar, Scalar::Real)),
+            (Self::Mod(_), Scalar::Fraction(fraction)) => self.scalar(&fraction.clone().canonicalize()),
+            _ => Ok(scalar),
+        }
+    }
+}
+
+impl From<Ratio> for Scalar {
+    fn from(ratio: Ratio) -> Self {
+        Self::Fraction(Box::new(ratio.relax()))
+    }
+}
+
+impl Scalar {
+    pub(crate) const INFINITY: Self = Self::Infinite { negative: false };
+
+    /// The exact value; a residue stands for itself.
+    pub(crate) fn fraction(&self) -> Option<Relaxed> {
+        match self {
+            Self::Fraction(fraction) => Some(Relaxed::clone(fraction)),
+            Self::Integer(integer) => Some(integer.clone().into()),
+            Self::Residue { value, .. } => Some((*value).into()),
+            Self::Real(_) | Self::Infinite { .. } => None,
+        }
+    }
+
+    pub(crate) fn ratio(&self) -> Option<Ratio> {
+        self.fraction().map(Relaxed::canonicalize)
+    }
+
+    pub(crate) fn real(&self) -> Option<Real> {
+        if let Self::Real(real) = self {
+            return Some(*real);
+        }
+        let (top, bottom) = self.fraction()?.into_parts();
+        let size = Real::new(Long::quotient(&(&top).unsigned_abs(), &bottom), Long::ROUNDING);
+        Some(if top < IBig::ZERO { -size } else { size })
+    }
+
+    /// Whether the value is known to be zero.
+    pub(crate) fn is_zero(&self) -> bool {
+        match self {
+            Self::Real(real) => real.is_zero(),
+            Self::Fraction(fraction) => fraction.is_zero(),
+            Self::Integer(integer) => integer.is_zero(),
+            Self::Residue { value, .. } => *value == 0,
+            Self::Infinite { .. } => false,
+        }
+    }
+
+    pub(crate) fn is_infinite(&self) -> bool {
+        matches!(self, Self::Infinite { .. })
+    }
+
+    /// Applies an operation to two values of one system. An infinite operand is the result.
+    fn combine(
+        &self,
+        other: &Self,
+        real: fn(Real, Real) -> Real,
+        exact: fn(Ratio, Ratio) -> Ratio,
+        residue: fn(Modulus, u64, u64) -> u64,
+    ) -> Self {
+        match (self, other) {
+            (Self::Infinite { .. }, _) => self.clone(),
+            (_, Self::Infinite { .. }) => other.clone(),
+            (&Self::Residue { value: a, modulus }, &Self::Residue { value: b, .. }) => {
+                Self::Residue { value: residue(modulus, a, b), modulus }
+            }
+            (Self::Real(_), _) | (_, Self::Real(_)) => {
+                Self::Real(real(self.real().unwrap_or(Real::ZERO), other.real().unwrap_or(Real::ZERO)))
+            }
+            _ => exact(self.ratio().unwrap_or_default(), other.ratio().unwrap_or_default()).into(),
+        }
+    }
+
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        match (self.is_zero(), other.is_zero()) {
+            (true, _) => other.clone(),
+            (_, true) => self.clone(),
+            _ => self.combine(other, |a, b| a + b, |a, b| a + b, Modulus::add),
+        }
+    }
+
+    pub(crate) fn minus(&self, other: &Self) -> Self {
+        self.plus(&match other {
+            Self::Real(real) => Self::Real(-*real),
+            Self::Fraction(fraction) => Self::Fraction(Box::new(-Relaxed::clone(fraction))),
+            Self::Integer(integer) => Self::Integer(-integer),
+            &Self::Residue { value, modulus } => Self::Residue { value: modulus.sub(0, value), modulus },
+            Self::Infinite { negative } => Self::Infinite { negative: !negative },
+        })
+    }
+
+    pub(crate) fn times(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a * b, |a, b| a * b, Modulus::mul)
+    }
+
+    /// The quotient by a finite value, or `None` if that is zero.
+    pub(crate) fn over(&self, other: &Self) -> Result<Option<Self>> {
+        if other.is_zero() {
+            return Ok(None);
+        } else if let &Self::Residue { value, modulus } = other {
+            let value = modulus.inverse(value).ok_or_else(|| modulus.not_invertible())?;
+            return Ok(Some(self.times(&Self::Residue { value, modulus })));
+        }
+        Ok(Some(self.combine(other, |a, b| a / b, |a, b| a / b, |_, a, _| a)))
+    }
+}

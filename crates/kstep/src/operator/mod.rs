@@ -1,0 +1,86 @@
+//! Non-negative operators: a board that is never expanded, or a sparse matrix.
+
+mod grid;
+mod shape;
+mod tally;
+mod terrain;
+
+use std::sync::Arc;
+
+pub(crate) use grid::{Grid, Rule};
+pub(crate) use shape::Shape;
+pub(crate) use terrain::{Arithmetic, Precision, Terrain};
+
+use crate::matrix::{Sparse, count};
+use crate::number::{Long, Ratio};
+
+/// How the walker moves among all the states of a model.
+#[derive(Clone, Debug)]
+pub(crate) enum Moves {
+    Grid(Arc<Grid>),
+    Sparse(Sparse),
+}
+
+/// `factor` times the moves between live states, or its transpose.
+#[derive(Clone, Debug)]
+pub(crate) struct Operator {
+    pub moves: Moves,
+    pub live: Arc<Vec<bool>>,
+    /// The number of live states.
+    pub states: usize,
+    pub factor: Ratio,
+    pub transposed: bool,
+    /// Whether the moves are probabilities, so that no row sums to more than 1.
+    pub stochastic: bool,
+}
+
+impl Operator {
+    pub(crate) fn new(moves: Moves, live: Vec<bool>, stochastic: bool) -> Self {
+        Self {
+            moves,
+            states: count(&live),
+            live: Arc::new(live),
+            factor: Ratio::ONE,
+            transposed: false,
+            stochastic,
+        }
+    }
+
+    pub(crate) fn restricted(&self, live: Vec<bool>) -> Self {
+        Self { states: count(&live), live: Arc::new(live), ..self.clone() }
+    }
+
+    /// The same operator on other states, all of them live.
+    pub(crate) fn replaced(&self, matrix: Sparse) -> Self {
+        Self { moves: Moves::Sparse(matrix.clone()), ..self.restricted(vec![true; matrix.size()]) }
+    }
+
+    /// An upper bound on the factor by which a step can multiply a vector's norm: its largest
+    /// entry, or if transposed its sum.
+    pub(crate) fn growth(&self) -> f64 {
+        let sum = match &self.moves {
+            _ if self.stochastic && self.factor <= Ratio::ONE => return 1.0,
+            _ if self.stochastic => 1.0,
+            Moves::Grid(grid) => grid.most_moves() as f64,
+            Moves::Sparse(matrix) => {
+                let values = matrix.values.doubles().0;
+                let sums =
+                    (0..matrix.size()).map(|row| matrix.row(row).map(|(_, id)| values[id as usize]).sum());
+                sums.fold(1.0, f64::max)
+            }
+        };
+        (sum * self.factor.to_f64_fast() * (1.0 + 1e-6)).max(1.0)
+    }
+
+    /// The largest ratio between the scales of two cells. A board that is stepped forward can
+    /// exceed its [`Operator::growth`] by this much, once.
+    pub(crate) fn unevenness(&self) -> Long {
+        let Moves::Grid(grid) = &self.moves else { return Long::ONE };
+        let scales = grid.classes.iter().map(|class| &class.scale);
+        scales
+            .clone()
+            .max()
+            .zip(scales.min())
+            .map_or(Long::ONE, |(most, least)| Long::from_ratio(&(most / least)))
+    }
+}

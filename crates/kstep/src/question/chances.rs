@@ -1,0 +1,60 @@
+//! `survive`, `at`, `count` and `reach`.
+
+use super::setting::{Setting, indicator};
+use crate::answer::Keys;
+use crate::matrix::{Side, count, without};
+use crate::number::Ratio;
+use crate::plan::Planner;
+use crate::problem::Function;
+use crate::{Question, Result, Table, Value};
+
+const EVERYWHERE: Side = Side::Everywhere(Ratio::ONE);
+
+pub(super) fn survive(setting: &Setting, planner: &mut Planner) -> Result<Table> {
+    let (steps, alive) = (setting.steps.unwrap_or(&[]), &setting.alive);
+    let survivors = setting.evaluate(planner, alive, &EVERYWHERE, Function::Power(steps))?;
+    let mut hazards = None;
+    if setting.query.hazard {
+        // The loss is a sum of its own, since a difference of survivals would cancel.
+        let (lost, before) =
+            (setting.lost(), Vec::from_iter(steps.iter().filter_map(|step| step.checked_sub(1))));
+        let at_risk = setting.evaluate(planner, alive, &EVERYWHERE, Function::Power(&before))?;
+        let losses = setting.evaluate(
+            planner,
+            alive,
+            &setting.walk.flow(&alive.live, &lost, true).into(),
+            Function::Power(&before),
+        )?;
+        let lost_at_once = setting.at_start(&indicator(&lost));
+        let hazard = |[start, step, _]: [usize; 3]| match step.checked_sub(steps.len() - before.len()) {
+            Some(step) => losses[[start, step, 0]].over(&at_risk[[start, step, 0]]),
+            None => planner.system.scalar(lost_at_once.get(&(start, 0)).unwrap_or(&Ratio::ZERO)).map(Some),
+        };
+        hazards = Some(survivors.places().map(|place| Ok(hazard(place)?.map(Value))).collect::<Result<_>>()?);
+    }
+    Ok(Table { hazards, ..setting.table(None, survivors.into_lines()) })
+}
+
+/// Also `count`, which differs only in the weights of the walk.
+pub(super) fn at(setting: &Setting, planner: &mut Planner) -> Result<Table> {
+    let (function, alive) = (Function::Power(setting.steps.unwrap_or(&[])), &setting.alive);
+    let right = match setting.target()? {
+        Some(target) if count(&target) < alive.states => indicator(&target).into(),
+        None if setting.query.question == Question::At => {
+            let states = setting.walk.space.keys_of(&alive.live, setting.budget)?;
+            let lines =
+                planner.evaluate(alive, &setting.start, &setting.walk.observers(&states).into(), function)?;
+            return Ok(setting.table(Some(Keys { header: "state", states, labels: Vec::new() }), lines));
+        }
+        _ => EVERYWHERE,
+    };
+    Ok(setting.table(None, setting.evaluate(planner, alive, &right, function)?.into_lines()))
+}
+
+pub(super) fn reach(setting: &Setting, planner: &mut Planner) -> Result<Table> {
+    let target = setting.target()?.unwrap_or_default();
+    let searching = setting.alive.restricted(without(&setting.alive.live, &target));
+    let flow = setting.walk.flow(&searching.live, &target, false);
+    let sheet = setting.arrivals(planner, &searching, &indicator(&target), flow, setting.over_time())?;
+    Ok(setting.table(None, sheet.into_lines()))
+}

@@ -1,0 +1,130 @@
+//! `lump`: the coarsest classes of interchangeable states.
+
+use dashu_int::UBig;
+
+use super::setting::Setting;
+use crate::answer::{Body, Class, ClassMove, Lumping, Role, Stage};
+use crate::matrix::{OUT, Sparse, Vectors, members};
+use crate::model::Naming;
+use crate::number::{Ratio, Scalar};
+use crate::operator::{Moves, Precision};
+use crate::plan::Planner;
+use crate::problem::{Function, Run};
+use crate::reduce::{Fold, coarsest_classes, first_members};
+use crate::walk::Walk;
+use crate::{Error, Result, Value};
+
+/// The rows of the orbits' first states, between the orbits.
+fn between(walk: &Walk, orbits: &[u32]) -> Sparse {
+    match &walk.moves {
+        Moves::Grid(grid) => grid.expand(first_members(orbits).map(Some), orbits, Precision::Exact),
+        Moves::Sparse(matrix) => matrix.clone(),
+    }
+}
+
+/// `counting` makes the same walk with its moves counted.
+pub(super) fn lump(
+    setting: &Setting,
+    planner: &mut Planner,
+    counting: &dyn Fn() -> Result<Walk>,
+) -> Result<Body> {
+    let (walk, began, target) = (setting.walk, setting.budget.elapsed(), setting.target()?);
+    if matches!(walk.naming, Naming::States(_)) && walk.states != Some(walk.open.len().into()) {
+        return Err(Error::input(
+            "the chain varies in time, so its states have no classes that hold at every step; lump one step's table",
+        ));
+    }
+    let role = |state: usize| match &target {
+        _ if !setting.alive.live[state] => Role::Lost,
+        Some(target) if target[state] => Role::Target,
+        _ => Role::Other,
+    };
+    let orbits = match &walk.moves {
+        Moves::Grid(grid) => {
+            let mut roles = Vectors::new();
+            members(&walk.open)
+                .filter(|&cell| role(cell) != Role::Other)
+                .for_each(|cell| roles.push(cell, Ratio::from(1 + role(cell) as u8)));
+            roles.end();
+            let run = Run::backward(
+                &walk.operator(walk.open.to_vec()),
+                &setting.start,
+                &roles.into(),
+                Function::Resolvent(1),
+            );
+            let fold = Fold::of(&run, grid);
+            let entries = fold.states(&run, &grid.shape) as f64 * grid.most_targets() as f64;
+            setting.budget.limits().reserve(
+                entries * if entries < 4e9 { 60.0 } else { 1e4 },
+                "the matrix of this board's moves",
+                "use a smaller board",
+            )?;
+            fold.orbits(&grid.shape, &walk.open)
+        }
+        Moves::Sparse(_) => (0..walk.open.len() as u32).collect(),
+    };
+    let (matrix, examples) = (between(walk, &orbits), Vec::from_iter(first_members(&orbits)));
+    let moving: Vec<bool> = examples.iter().map(|&state| setting.alive.live[state]).collect();
+    let levels: Vec<u32> =
+        examples.iter().map(|&state| if walk.open[state] { role(state) as u32 } else { OUT }).collect();
+    let class_of = coarsest_classes(&matrix, &moving, &levels);
+    let firsts: Vec<usize> = first_members(&class_of).collect();
+    let lumped = matrix.mapped(firsts.iter().copied(), &class_of);
+    let counts = match walk.naming {
+        Naming::Cells { .. } if walk.leak != crate::walk::Leak::InPlace => {
+            agreed_counts(&counting()?, &orbits, &class_of, &moving, &firsts)
+        }
+        _ => None,
+    };
+    let mut sizes = vec![UBig::ZERO; firsts.len()];
+    members(&walk.open)
+        .for_each(|state| sizes[class_of[orbits[state] as usize] as usize] += walk.space.size(state));
+    let class = |(class, size): (usize, UBig)| {
+        let count = |to: u32| {
+            counts.as_ref().and_then(|counts| {
+                counts.row(class).find(|entry| entry.0 == to).map(|(_, id)| counts.values.number(id))
+            })
+        };
+        let step = |(to, id): (u32, u32)| ClassMove {
+            to: (to != OUT).then_some(to as usize),
+            probability: lumped.values.number(id),
+            count: count(to),
+        };
+        let example = examples[firsts[class]];
+        Class {
+            naming: walk.naming.clone(),
+            example: walk.space.key(example),
+            size: Value(Scalar::Integer(size.into())),
+            role: role(example),
+            moves: lumped.row(class).filter(|_| moving[firsts[class]]).map(step).collect(),
+        }
+    };
+    let classes: Vec<Class> = sizes.into_iter().enumerate().map(class).collect();
+    planner.stages.push(Stage {
+        reductions: vec![("lumped interchangeable states", classes.len())],
+        method: "refinement",
+        arithmetic: "exact weights",
+        why: "it finds the coarsest classes",
+        seconds: setting.budget.elapsed() - began,
+        ..Stage::default()
+    });
+    Ok(Body { lumping: Some(Lumping { classes }), ..setting.table(None, Vec::new()).into() })
+}
+
+/// The numbers of moves between the classes, if they are the same from every member.
+fn agreed_counts(
+    walk: &Walk,
+    orbits: &[u32],
+    class_of: &[u32],
+    moving: &[bool],
+    firsts: &[usize],
+) -> Option<Sparse> {
+    if matches!(&walk.moves, Moves::Grid(grid) if grid.groups.len() > 1) {
+        return None;
+    }
+    let all = between(walk, orbits).mapped(0..class_of.len(), class_of);
+    let values = all.values.ratios();
+    let row = |state: usize| all.row(state).map(|(to, id)| (to, &values[id as usize]));
+    let agreed = members(moving).all(|state| row(state).eq(row(firsts[class_of[state] as usize])));
+    agreed.then(|| all.mapped(firsts.iter().copied(), &Vec::from_iter(0..firsts.len() as u32)))
+}

@@ -1,0 +1,144 @@
+//! Quantiles of the lifetime, by a search over the steps.
+//!
+//! Each round asks for many steps at once, which share their work. A comparison that floating
+//! point cannot settle is made again with more digits, and at last exactly, since ties are common.
+
+use super::setting::Setting;
+use crate::matrix::{Components, Side, within};
+use crate::number::{Long, Ratio, Real, Scalar, System};
+use crate::plan::Planner;
+use crate::problem::{Function, Run};
+use crate::reduce::prune;
+use crate::{Error, Result};
+
+const PROBES: u128 = 256;
+const LADDER: [System; 3] = [System::Float(2e-10), System::Float(1e-24), System::Exact];
+
+pub(super) struct Search<'a> {
+    pub setting: &'a Setting<'a>,
+    pub start: Side,
+    /// The chance of an ending that counts, at the next step.
+    pub flow: Side,
+    /// The chance of starting in such an ending.
+    pub at_once: Ratio,
+    pub level: Ratio,
+}
+
+/// The sign of a difference, if it is certain.
+fn sign(difference: &Scalar) -> Option<std::cmp::Ordering> {
+    let real = difference.real().filter(|real| real.relative_error() < 0.5)?;
+    real.partial_cmp(&Real::ZERO)
+}
+
+impl Search<'_> {
+    fn evaluate(&self, planner: &mut Planner, right: &Side, function: Function) -> Result<Vec<Scalar>> {
+        Ok(self.setting.evaluate_from(planner, &self.setting.alive, (&self.start, right), function)?.values)
+    }
+
+    /// The chance of an ending that counts, by each step or ever.
+    fn ended(&self, planner: &mut Planner, function: Function) -> Result<Vec<Scalar>> {
+        let at_once = planner.system.scalar(&self.at_once)?;
+        Ok(self.evaluate(planner, &self.flow, function)?.iter().map(|later| later.plus(&at_once)).collect())
+    }
+
+    /// By how much the chance at each step passes the level.
+    fn margins(&self, planner: &mut Planner, steps: &[u128]) -> Result<Vec<Scalar>> {
+        let mut level = planner.system.scalar(&self.level)?;
+        if self.setting.query.given.is_some() {
+            level = level.times(&self.ended(planner, Function::Resolvent(1))?[0]);
+        } else if self.level.to_f64_fast() > 0.01 {
+            let allowed = planner.system.scalar(&(Ratio::ONE - &self.level))?;
+            return Ok(self
+                .evaluate(planner, &Side::Everywhere(Ratio::ONE), Function::Power(steps))?
+                .iter()
+                .map(|alive| allowed.minus(alive))
+                .collect());
+        }
+        Ok(self.ended(planner, Function::Sum(steps))?.iter().map(|ended| ended.minus(&level)).collect())
+    }
+
+    /// The last step at which an ending can come, if there is one.
+    fn latest(&self) -> Result<Scalar> {
+        let alive = &self.setting.alive;
+        let matrix = self.setting.walk.rows(&alive.live, self.setting.budget)?;
+        let operator = crate::operator::Operator {
+            moves: crate::operator::Moves::Sparse(matrix.clone()),
+            ..alive.clone()
+        };
+        let live =
+            prune(&Run::backward(&operator, &self.start, &self.flow, Function::Resolvent(1))).operator.live;
+        let (components, mut lengths) = (Components::of(&matrix, &live), vec![0u64; live.len()]);
+        for component in (0..components.len()).map(|component| components.get(component)) {
+            let (state, next) = (component[0], matrix.targets(component[0] as usize));
+            if component.len() > 1 || next.contains(&state) {
+                return Ok(Scalar::INFINITY);
+            }
+            lengths[state as usize] = 1 + next
+                .iter()
+                .filter(|&&next| within(&live, next))
+                .map(|&next| lengths[next as usize])
+                .max()
+                .unwrap_or(0);
+        }
+        Ok(Scalar::Integer(lengths.into_iter().max().unwrap_or(0).into()))
+    }
+
+    pub(super) fn run(&self, planner: &mut Planner, mean: &Scalar) -> Result<Scalar> {
+        use std::cmp::Ordering::{Equal, Greater, Less};
+        if self.level.is_zero() {
+            return Ok(Scalar::Integer(0.into()));
+        }
+        let mut headroom = Some(Ratio::ONE.cmp(&self.level)).filter(|_| !mean.is_infinite());
+        for system in LADDER {
+            if headroom.is_none() {
+                let ever =
+                    planner.in_system(system, |planner| self.ended(planner, Function::Resolvent(1)))?;
+                headroom = sign(&ever[0].minus(&system.scalar(&self.level)?));
+            }
+        }
+        match headroom {
+            Some(Equal) => return self.latest(),
+            Some(Less) | None => return Ok(Scalar::INFINITY),
+            Some(Greater) => {}
+        }
+        // The quantile is at least `low`, and at most `high` once that is known.
+        let (mut low, mut high, mut rung) = (0u128, None::<u128>, 0);
+        let mut guess = mean.real().map_or(PROBES, |mean| (2.0 * mean.to_f64() + 2.0).min(1e30) as u128);
+        loop {
+            let last = high.map_or(guess, |high| high.saturating_sub(1));
+            let mut steps: Vec<u128> = (0..=PROBES)
+                .map(|probe| (low + (last - low.min(last)).div_ceil(PROBES) * probe).min(last))
+                .collect();
+            steps.dedup();
+            let before = high.map(|high| high - low);
+            for (step, margin) in
+                steps.iter().zip(planner.in_system(LADDER[rung], |planner| self.margins(planner, &steps))?)
+            {
+                match sign(&margin) {
+                    Some(Less) => low = step + 1,
+                    Some(_) => high = Some(high.map_or(*step, |high| high.min(*step))),
+                    None => {}
+                }
+            }
+            let Some(high) = high else {
+                if guess > 1 << 95 {
+                    return Err(Error::limit(
+                        "--stat: a quantile lies beyond 1e29 steps, too far to find; ask for the mean",
+                    ));
+                }
+                (guess, rung) = (guess * 8, if low <= guess / 2 { (rung + 1).min(2) } else { rung });
+                continue;
+            };
+            let error = (high - low) as f64 / high as f64;
+            if low == high {
+                return Ok(Scalar::Integer(high.into()));
+            } else if before.is_some_and(|before| high - low > before / 2) {
+                // Small models are cheap enough to pin down to the step.
+                if error <= self.setting.query.tol / 8.0 && (rung > 0 || self.setting.alive.states > 64) {
+                    return Ok(Scalar::Real(Real::new(Long::new(high, 0), error)));
+                }
+                rung = (rung + 1).min(2);
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Exact lumping: merging states that have the same weight into every class.
+//!
+//! Refinement adds weights as residues. Where the common denominator is small they are the true
+//! numerators. Otherwise they are fingerprints, and the classes are confirmed in exact fractions.
+
+use dashu_int::UBig;
+
+use super::{first_members, partition};
+use crate::algebra::primes;
+use crate::matrix::{OUT, Sparse, within};
+use crate::number::{Modulus, Ratio};
+use crate::operator::Moves;
+use crate::problem::Run;
+
+/// The coarsest classes that refine `levels`, numbered in the order of their first states. A state
+/// whose level is [`OUT`] is in none. The rows of the states in `moving` are the only ones that count.
+pub(crate) fn coarsest_classes(matrix: &Sparse, moving: &[bool], levels: &[u32]) -> Vec<u32> {
+    let present: Vec<bool> = levels.iter().map(|&level| level != OUT).collect();
+    let sources = matrix.transposed_from(moving, &present);
+    let ratios = matrix.values.ratios();
+    let longest = matrix.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
+    let numerators = matrix.values.denominator(62).and_then(|denominator| {
+        let whole = |ratio: &Ratio| u64::try_from((ratio * &denominator).numerator()).ok();
+        let fits = |numerator: &u64| UBig::from(*numerator) * longest < UBig::ONE << 63;
+        ratios.iter().map(|ratio| whole(ratio).filter(fits)).collect::<Option<Vec<u64>>>()
+    });
+    if let Some(numerators) = numerators {
+        return in_order(partition::refine(&sources, &numerators, Modulus::new(1 << 63), levels));
+    }
+    let attempt = |modulus: Modulus| {
+        let residues: Vec<u64> =
+            ratios.iter().map(|ratio| modulus.of_ratio(ratio).ok()).collect::<Option<_>>()?;
+        let classes = in_order(partition::refine(&sources, &residues, modulus, levels));
+        confirm(matrix, moving, &ratios, &classes).then_some(classes)
+    };
+    primes::large().find_map(attempt).expect("only finitely many primes divide a difference of weights")
+}
+
+fn in_order(mut classes: Vec<u32>) -> Vec<u32> {
+    let (mut renamed, mut count) = (vec![OUT; classes.len()], 0);
+    for class in classes.iter_mut().filter(|class| **class != OUT) {
+        if renamed[*class as usize] == OUT {
+            (renamed[*class as usize], count) = (count, count + 1);
+        }
+        *class = renamed[*class as usize];
+    }
+    classes
+}
+
+/// Whether every state has exactly the weights of the first state of its class.
+fn confirm(matrix: &Sparse, moving: &[bool], ratios: &[Ratio], classes: &[u32]) -> bool {
+    let firsts: Vec<usize> = first_members(classes).collect();
+    let entries = |state: usize| {
+        let class = |(column, id): (u32, u32)| {
+            Some((*classes.get(column as usize).filter(|&&class| class != OUT)?, id))
+        };
+        let mut entries: Vec<(u32, u32)> = matrix.row(state).filter_map(class).collect();
+        entries.sort_unstable();
+        entries
+    };
+    let sums = |entries: &[(u32, u32)]| -> Vec<(u32, Ratio)> {
+        let sum =
+            |same: &[(u32, u32)]| same.iter().fold(Ratio::ZERO, |sum, entry| sum + &ratios[entry.1 as usize]);
+        entries.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, sum(same))).collect()
+    };
+    (0..classes.len()).filter(|&state| within(moving, state as u32)).all(|state| {
+        let first = firsts[classes[state] as usize];
+        first == state || {
+            let (own, model) = (entries(state), entries(first));
+            own == model || sums(&own) == sums(&model)
+        }
+    })
+}
+
+/// The lumped form of a sparse run whose values are exact.
+pub(crate) fn lump<'a>(run: &Run<'a>) -> Run<'a> {
+    let Moves::Sparse(matrix) = &run.operator.moves else { return run.clone() };
+    let live = &run.operator.live;
+    let mut levels = run.input.levels(live.len());
+    levels.iter_mut().zip(live.iter()).filter(|(_, live)| !**live).for_each(|(level, _)| *level = OUT);
+    if !run.operator.transposed {
+        let map = coarsest_classes(matrix, live, &levels);
+        return super::on_classes(run, &map, matrix.mapped(first_members(&map), &map));
+    }
+    // The states of a class hold equal mass, and the lumped vector holds that of one of them. Its
+    // sum is then no longer kept, so the operator does not count as stochastic.
+    let flipped = matrix.transposed(live);
+    let map = coarsest_classes(&flipped, live, &levels);
+    let mut lumped = super::on_classes(run, &map, flipped.mapped(first_members(&map), &map));
+    (lumped.operator.transposed, lumped.operator.stochastic) = (false, false);
+    lumped
+}

@@ -1,0 +1,40 @@
+//! Reductions: each maps a run to a smaller one with the same results.
+
+mod fold;
+mod lump;
+mod partition;
+mod prune;
+
+pub(crate) use fold::Fold;
+pub(crate) use lump::{coarsest_classes, lump};
+pub(crate) use prune::{compact, connected, prune};
+
+use crate::matrix::{OUT, Side, Sparse};
+use crate::problem::Run;
+
+/// The first state of each class, where classes are numbered in the order of their first states.
+pub(crate) fn first_members(map: &[u32]) -> impl Iterator<Item = usize> + '_ {
+    let mut next = 0;
+    (0..map.len()).filter(move |&state| {
+        let first = map[state] == next;
+        next += u32::from(first);
+        first
+    })
+}
+
+/// The run on the classes of `map`, given the matrix between them. The input must be constant on each class.
+fn on_classes<'a>(run: &Run<'a>, map: &[u32], matrix: Sparse) -> Run<'a> {
+    let input = match &run.input {
+        Side::Listed(input) => {
+            let mut first = vec![OUT; map.len()];
+            first_members(map).for_each(|state| first[state] = map[state]);
+            input.mapped(|state| first[state as usize]).into()
+        }
+        everywhere => everywhere.clone(),
+    };
+    let probes = match &run.probes {
+        Side::Everywhere(_) if matrix.size() == run.operator.states => run.probes.clone(),
+        probes => probes.listed(&run.operator.live).mapped(|state| map[state as usize]).into(),
+    };
+    Run { operator: run.operator.replaced(matrix), input, probes, function: run.function }
+}

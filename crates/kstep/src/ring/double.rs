@@ -1,0 +1,235 @@
+//! Hardware doubles: the fast path. Callers watch the range.
+
+use dashu_int::UBig;
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::{Attempt, Failure, Float, Imported, Ring};
+use crate::matrix::Values;
+use crate::number::{Long, ROUNDING};
+
+/// Every SIMD level does the same operations in the same order, so all give the same bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Double(Level);
+
+/// A long sum is made of blocks of this many terms, added in pairs, so its error grows slowly.
+const BLOCK: usize = 64;
+
+impl Double {
+    pub(crate) fn new() -> Self {
+        Self(Level::new())
+    }
+
+    /// Runs `work`, which must be inlined, with the best instructions that the processor has.
+    #[inline(always)]
+    pub(crate) fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        dispatch!(self.0, simd => { let _ = simd; work() })
+    }
+}
+
+/// Adds in a balanced tree, which is both more accurate and more parallel than a chain.
+#[inline(always)]
+fn tree_sum<T: Copy + std::ops::Add<Output = T>, const N: usize>(term: impl Fn(usize) -> T) -> T {
+    let pair = |first: usize| if first + 1 < N { term(first) + term(first + 1) } else { term(first) };
+    let four = |first: usize| if first + 2 < N { pair(first) + pair(first + 2) } else { pair(first) };
+    match N {
+        ..=4 => four(0),
+        5..=8 => four(0) + four(4),
+        _ => four(0) + four(4) + four(8),
+    }
+}
+
+#[inline(always)]
+fn add_rows<S: Simd, const N: usize>(simd: S, out: &mut [f64], rows: &[&[f64]], weight: f64, keep: bool) {
+    let (length, lanes) = (out.len(), S::f64s::LEN);
+    let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..length]);
+    if keep || length < lanes {
+        for (at, out) in out.iter_mut().enumerate() {
+            let term = weight
+                * tree_sum::<f64, N>(
+                    #[inline(always)]
+                    |row| rows[row][at],
+                );
+            *out = if keep { *out + term } else { term };
+        }
+        return;
+    }
+    // The last vector overlaps the one before it, so no cell is left to a scalar loop.
+    let (mut at, last) = (0, length - lanes);
+    loop {
+        let here = at.min(last);
+        let sum = tree_sum::<_, N>(
+            #[inline(always)]
+            |row| S::f64s::from_slice(simd, &rows[row][here..here + lanes]),
+        );
+        (sum * weight).store_slice(&mut out[here..here + lanes]);
+        if at >= last {
+            break;
+        }
+        at += lanes;
+    }
+}
+
+#[inline(always)]
+fn weigh_rows<const N: usize>(out: &mut [f64], rows: &[&[f64]], weights: &[&[f64]]) {
+    let length = out.len();
+    let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..length]);
+    let weights: [&[f64]; N] = std::array::from_fn(|row| &weights[row][..length]);
+    for (at, out) in out.iter_mut().enumerate() {
+        *out = tree_sum::<f64, N>(
+            #[inline(always)]
+            |row| rows[row][at] * weights[row][at],
+        );
+    }
+}
+
+fn pairwise(first: usize, end: usize, block: &impl Fn(usize, usize) -> f64) -> f64 {
+    if end - first <= BLOCK {
+        return block(first, end);
+    }
+    let middle = first + (end - first).div_ceil(2 * BLOCK) * BLOCK;
+    pairwise(first, middle, block) + pairwise(middle, end, block)
+}
+
+impl Ring for Double {
+    type Item = f64;
+    const ROUNDING: f64 = ROUNDING;
+    const HARDWARE: bool = true;
+
+    #[inline]
+    fn zero(self) -> f64 {
+        0.0
+    }
+
+    #[inline]
+    fn one(self) -> f64 {
+        1.0
+    }
+
+    fn import(self, values: &Values) -> Attempt<Imported<f64>> {
+        let (items, error) = values.doubles();
+        let positive = items.iter().copied().filter(|&item| item > 0.0);
+        let (least, most) =
+            positive.fold((1.0f64, 0.0f64), |(least, most), item| (least.min(item), most.max(item)));
+        if least < 1e-300 || most > 1e30 {
+            return Err(Failure::Unable("an entry is beyond the range of doubles"));
+        }
+        Ok(Imported { items, denominator: UBig::ONE, error, least: least.log2() })
+    }
+
+    #[inline]
+    fn rounded(self, value: Long) -> Option<f64> {
+        Some(value.to_f64())
+    }
+
+    #[inline]
+    fn add(self, sum: &mut f64, term: &f64) {
+        *sum += term;
+    }
+
+    #[inline]
+    fn mul(self, a: &f64, b: &f64) -> f64 {
+        a * b
+    }
+
+    #[inline(always)]
+    fn dot<'a>(self, terms: impl Iterator<Item = (&'a f64, &'a f64)> + Clone) -> f64 {
+        terms.fold(-0.0, |sum, (a, b)| sum + a * b)
+    }
+
+    #[inline]
+    fn long_dot<'a>(self, length: usize, term: impl Fn(usize) -> (&'a f64, &'a f64) + Copy) -> f64 {
+        let product = move |at: usize| term(at).0 * term(at).1;
+        let block = move |first: usize, end: usize| {
+            let (mut sums, mut at) = ([0.0; 4], first);
+            while at + 4 <= end {
+                (0..4).for_each(|lane| sums[lane] += product(at + lane));
+                at += 4;
+            }
+            (at..end).map(product).sum::<f64>() + ((sums[0] + sums[1]) + (sums[2] + sums[3]))
+        };
+        if length <= BLOCK { block(0, length) } else { pairwise(0, length, &block) }
+    }
+
+    fn dot_error(length: usize) -> f64 {
+        let roundings = if length <= 8 {
+            length
+        } else {
+            (length.min(BLOCK) / 4 + 3).max(8) + (2 * length / BLOCK + 1).ilog2() as usize
+        };
+        roundings as f64 * ROUNDING
+    }
+
+    #[inline]
+    fn add_rows(self, out: &mut [f64], rows: &[&[f64]], &weight: &f64, keep: bool) {
+        macro_rules! by_count {
+            ($($count:literal)*) => {
+                match rows.len() {
+                    $($count => dispatch!(self.0, simd => add_rows::<_, $count>(simd, out, rows, weight, keep)),)*
+                    _ => unreachable!("a pass has 1 to 8 rows"),
+                }
+            };
+        }
+        by_count!(1 2 3 4 5 6 7 8)
+    }
+
+    fn weigh_rows(self, out: &mut [f64], rows: &[&[f64]], weights: &[&[f64]]) {
+        match rows.len() {
+            5 => self.vectorize(
+                #[inline(always)]
+                || weigh_rows::<5>(out, rows, weights),
+            ),
+            9 => self.vectorize(
+                #[inline(always)]
+                || weigh_rows::<9>(out, rows, weights),
+            ),
+            _ => {
+                for (at, out) in out.iter_mut().enumerate() {
+                    *out = rows.iter().zip(weights).map(|(row, weights)| row[at] * weights[at]).sum();
+                }
+            }
+        }
+    }
+}
+
+impl Float for Double {
+    const NAME: &str = "doubles";
+
+    #[inline]
+    fn to_long(item: f64) -> Long {
+        Long::from_f64(item)
+    }
+
+    fn from_long(value: Long) -> f64 {
+        value.to_f64()
+    }
+
+    fn rescale(items: &mut [f64], shift: i128) {
+        let [first, second] = [shift / 2, shift - shift / 2].map(|half| Long::ONE.scaled(half).to_f64());
+        items.iter_mut().for_each(|item| *item = *item * first * second);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_simd_level_gives_the_same_bits() {
+        let cells: Vec<f64> = (1..200).map(|cell| 1.0 / f64::from(cell)).collect();
+        for (count, length, keep) in
+            (1..=8).flat_map(|count| (0..40).map(move |length| (count, length, length % 3 == 0)))
+        {
+            let rows: Vec<&[f64]> = (0..count).map(|row| &cells[row * 7..][..length]).collect();
+            let [best, baseline] = [Level::new(), Level::baseline()].map(|level| {
+                let mut out = vec![0.5; length];
+                Double(level).add_rows(&mut out, &rows, &0.3, keep);
+                out
+            });
+            assert_eq!(best, baseline);
+            for (at, got) in best.into_iter().enumerate() {
+                let want = 0.3 * rows.iter().map(|row| row[at]).sum::<f64>() + if keep { 0.5 } else { 0.0 };
+                assert!((got / want - 1.0).abs() < 1e-14);
+            }
+        }
+    }
+}

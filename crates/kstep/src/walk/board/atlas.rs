@@ -1,0 +1,277 @@
+//! Sets of cells, in the board's own coordinates counted from 0.
+
+use std::ops::RangeInclusive;
+
+use crate::budget::Budget;
+use crate::method::BYTES_A_ROW;
+use crate::model::board::map::{BLOCKED, LOST, Map};
+use crate::model::board::piece::{LONGEST_AXIS, MOST_AXES, Point, coordinate};
+use crate::operator::Shape;
+use crate::query::Item;
+use crate::words::{nearest, quoted};
+use crate::{Axis, Board, Error, Number, Result, Set, State};
+
+/// Stands for the end of an endless axis, beyond any cell that a walk can get to.
+pub(super) const FAR: i64 = 4 * LONGEST_AXIS;
+
+/// A box of cells, or those of them that carry a label.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Region {
+    pub first: Point,
+    pub last: Point,
+    pub label: Option<u8>,
+}
+
+impl Region {
+    pub(super) fn ends(&self) -> Point {
+        self.last.map(|last| last + 1)
+    }
+
+    pub(super) fn volume(&self) -> f64 {
+        (0..MOST_AXES).map(|axis| (self.last[axis] - self.first[axis] + 1) as f64).product()
+    }
+}
+
+pub(super) struct Atlas {
+    pub board: Board,
+    pub axes: usize,
+    /// The number that the user gives the first cell of an axis.
+    base: i64,
+    pub whole: Region,
+    pub blocked: Vec<Region>,
+    /// A landscape's no-data cells count as a map's blocked ones.
+    map: Option<std::sync::Arc<Map>>,
+}
+
+impl Atlas {
+    pub(super) fn new(board: &Board) -> Result<Self> {
+        board.check()?;
+        let (base, mut whole) =
+            (i64::from(board.one_based), Region { first: [0; MOST_AXES], last: [0; MOST_AXES], label: None });
+        for (axis, kind) in board.axes.iter().enumerate() {
+            (whole.first[axis], whole.last[axis]) = match *kind {
+                Axis::Finite(length) => (0, length as i64 - 1),
+                Axis::HalfLine => (0, FAR),
+                Axis::Integers => (-FAR, FAR),
+            };
+        }
+        let map = match &board.landscape {
+            Some(landscape) => Some(Map::from_mask(&landscape.open_cells(base)?).into()),
+            None => board.map.clone(),
+        };
+        let mut atlas =
+            Self { board: board.clone(), axes: board.axes.len(), base, whole, blocked: Vec::new(), map };
+        if let Some(blocked) = &board.blocked {
+            atlas.blocked = atlas.regions(blocked, "--blocked")?;
+        }
+        Ok(atlas)
+    }
+
+    pub(super) fn has_map(&self) -> bool {
+        self.map.is_some()
+    }
+
+    pub(super) fn has_blocked(&self) -> bool {
+        !self.blocked.is_empty() || self.map.as_ref().is_some_and(|map| map.cells.contains(&BLOCKED))
+    }
+
+    /// The codes of the map from a cell on.
+    pub(super) fn codes(&self, from: &Point) -> Option<&[u8]> {
+        let index = (0..self.axes).fold(0, |index, axis| index * (self.whole.last[axis] + 1) + from[axis]);
+        Some(&self.map.as_ref()?.cells[index as usize..])
+    }
+
+    fn label(&self, name: &str) -> Option<u8> {
+        self.board.map.as_ref()?.label(name)
+    }
+
+    /// The cells that carry a label, if the map has any.
+    pub(super) fn labelled(&self, name: &str) -> Option<Set> {
+        let (code, map) = (self.label(name)?, self.map.as_ref()?);
+        (code != LOST || map.cells.contains(&code)).then(|| Set::name(name))
+    }
+
+    pub(super) fn split(&self, set: &Set) -> Result<Vec<(Item, Option<Number>)>> {
+        set.items(|name| self.label(name).is_some())
+    }
+
+    pub(super) fn holds(&self, region: &Region, point: &Point) -> bool {
+        (0..self.axes).all(|axis| (region.first[axis]..=region.last[axis]).contains(&point[axis]))
+            && region.label.is_none_or(|label| self.codes(point).is_some_and(|codes| codes[0] == label))
+    }
+
+    pub(super) fn any_holds(&self, regions: &[Region], point: &Point) -> bool {
+        regions.iter().any(|region| self.holds(region, point))
+    }
+
+    pub(super) fn is_open(&self, point: &Point) -> bool {
+        self.holds(&self.whole, point)
+            && self.codes(point).is_none_or(|codes| codes[0] != BLOCKED)
+            && !self.any_holds(&self.blocked, point)
+    }
+
+    /// A cell as the user counts it.
+    pub(super) fn key(&self, point: Point) -> impl Iterator<Item = i64> + use<> {
+        let base = self.base;
+        point.into_iter().take(self.axes).map(move |at| at + base)
+    }
+
+    pub(super) fn point(&self, key: &[i64]) -> Point {
+        std::array::from_fn(|axis| key.get(axis).map_or(0, |at| at.saturating_sub(self.base)))
+    }
+
+    pub(super) fn name(&self, point: Point) -> String {
+        State::Cell(&self.key(point).collect::<Vec<_>>()).to_string()
+    }
+
+    /// The regions of a set that takes no weights.
+    pub(super) fn regions(&self, set: &Set, option: &str) -> Result<Vec<Region>> {
+        let region = |(item, weight): (Item, Option<Number>)| match weight {
+            Some(_) => Err(crate::walk::unweighted(&item)),
+            None => self.region(&item, option),
+        };
+        self.split(set)
+            .and_then(|items| items.into_iter().map(region).collect())
+            .map_err(|error| error.within(option))
+    }
+
+    pub(super) fn region(&self, item: &Item, option: &str) -> Result<Region> {
+        let region = match item {
+            Item::All => self.whole.clone(),
+            Item::Cells(ranges) => self.cells(item, ranges)?,
+            Item::States(_) => unreachable!("only a chain lists its states by position"),
+            Item::Text(name) | Item::Name(name) => match self.label(name) {
+                Some(code) => self.around(code),
+                None => self.cells(item, &self.ranges(name)?)?,
+            },
+        };
+        if region.first == region.last
+            && ["--from", "--to"].contains(&option)
+            && *item != Item::All
+            && !self.is_open(&region.first)
+        {
+            return Err(Error::input(format!(
+                "cell {} is blocked; choose an open cell",
+                self.name(region.first)
+            )));
+        }
+        Ok(region)
+    }
+
+    /// The least box that holds a label's cells.
+    fn around(&self, code: u8) -> Region {
+        let (cells, width) = (
+            self.map.as_ref().map_or(&[][..], |map| &map.cells),
+            self.whole.last[self.axes - 1] as usize + 1,
+        );
+        let mut rows = cells.chunks(width).enumerate().filter(|(_, row)| row.contains(&code)).peekable();
+        let mut region = Region { label: Some(code), ..self.whole.clone() };
+        if let Some(&(first, _)) = rows.peek().filter(|_| self.axes == 2 && code != LOST) {
+            (region.first[0], region.first[1], region.last[1]) = (first as i64, width as i64, 0);
+            for (index, row) in rows {
+                region.last[0] = index as i64;
+                region.first[1] =
+                    region.first[1].min(row.iter().position(|&cell| cell == code).unwrap_or(0) as i64);
+                region.last[1] =
+                    region.last[1].max(row.iter().rposition(|&cell| cell == code).unwrap_or(0) as i64);
+            }
+        }
+        region
+    }
+
+    fn ranges(&self, text: &str) -> Result<Vec<RangeInclusive<i64>>> {
+        let inner = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let inner = inner.or_else(|| text.strip_prefix('[')?.strip_suffix(']')).unwrap_or(text).trim();
+        if !inner.starts_with(|first: char| first.is_ascii_digit() || "+-".contains(first)) {
+            let labels: Vec<String> =
+                self.board.map.iter().flat_map(|map| map.labels()).map(|label| label.1.to_string()).collect();
+            let example = self.name([0; MOST_AXES]);
+            let labels = if labels.len() > 1 {
+                format!(", or a label (the nearest are {})", nearest(text, labels.iter()))
+            } else {
+                String::new()
+            };
+            return Err(Error::input(format!(
+                "{} is not a cell; give one such as {example}, a box with ranges such as 1..4, all{labels}",
+                quoted(text)
+            )));
+        }
+        let range = |part: &str| {
+            let (first, last) = part.split_once("..").unwrap_or((part, part));
+            Ok(coordinate(first)?..=coordinate(last)?)
+        };
+        inner.split(',').map(range).collect()
+    }
+
+    fn cells(&self, item: &Item, ranges: &[RangeInclusive<i64>]) -> Result<Region> {
+        if ranges.len() != self.axes {
+            return Err(Error::input(format!(
+                "{item} needs one coordinate for each axis, and the board has {}",
+                self.axes
+            )));
+        }
+        let mut region = self.whole.clone();
+        for (axis, range) in ranges.iter().enumerate() {
+            let (least, most) = (
+                (self.whole.first[axis] + self.base).max(-LONGEST_AXIS),
+                (self.whole.last[axis] + self.base).min(LONGEST_AXIS),
+            );
+            if range.is_empty() {
+                return Err(Error::input(format!("{item} has an empty range; put the smaller end first")));
+            } else if *range.start() < least || *range.end() > most {
+                let name = if self.axes == 2 {
+                    ["rows", "columns"][axis].into()
+                } else {
+                    format!("the coordinates of axis {axis}")
+                };
+                let hint = if self.base == 0 && *range.end() == most + 1 {
+                    " (--one-based counts from 1)"
+                } else {
+                    ""
+                };
+                return Err(Error::input(format!(
+                    "{item} is off the board: {name} run from {least} to {most}{hint}"
+                )));
+            }
+            (region.first[axis], region.last[axis]) = (range.start() - self.base, range.end() - self.base);
+        }
+        Ok(region)
+    }
+
+    /// The keys of the open cells of some regions, in order.
+    pub(super) fn keys(&self, regions: &[Region], budget: &Budget) -> Result<Vec<i64>> {
+        let volume: f64 =
+            regions.iter().map(|region| if region.label.is_some() { 0.0 } else { region.volume() }).sum();
+        if regions.iter().any(|region| region.last.contains(&FAR)) {
+            return Err(Error::input(
+                "a table cannot have a row for each cell of an endless board; name a box of cells",
+            ));
+        }
+        budget.limits().reserve(
+            volume * BYTES_A_ROW,
+            &format!("a table with a row for each of {volume:.3e} cells"),
+            "name fewer cells",
+        )?;
+        let cells = |region: &Region| Shape::points(self.axes, region.first, region.ends());
+        let open = regions.iter().flat_map(|region| {
+            cells(region).filter(|point| self.holds(region, point) && self.is_open(point))
+        });
+        if regions.len() == 1 {
+            return Ok(open.flat_map(|point| self.key(point)).collect());
+        }
+        let mut points: Vec<Point> = open.collect();
+        points.sort_unstable();
+        points.dedup();
+        Ok(points.into_iter().flat_map(|point| self.key(point)).collect())
+    }
+
+    /// A cell that is in both regions.
+    pub(super) fn common(&self, a: &Region, b: &Region) -> Option<Point> {
+        let first: Point = std::array::from_fn(|axis| a.first[axis].max(b.first[axis]));
+        let ends = std::array::from_fn(|axis| a.last[axis].min(b.last[axis]) + 1);
+        let most = self.map.as_ref().map_or(1 << 16, |map| map.cells.len());
+        Shape::points(self.axes, first, ends)
+            .take(most)
+            .find(|point| self.holds(a, point) && self.holds(b, point) && self.is_open(point))
+    }
+}

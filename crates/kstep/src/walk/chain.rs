@@ -1,0 +1,288 @@
+//! Walks on chains.
+//!
+//! A chain that varies in time is unrolled: each state gets a copy for each step up to the last
+//! change. Every question and method then works on it as on any other.
+
+use std::sync::Arc;
+
+use dashu_int::UBig;
+
+use super::{Leak, Needs, Payments, Space, Walk};
+use crate::budget::Budget;
+use crate::matrix::{OUT, Sparse, SparseBuilder, Values, members};
+use crate::model::Naming;
+use crate::number::Ratio;
+use crate::operator::Moves;
+use crate::query::Item;
+use crate::words::{nearest, quoted};
+use crate::{Chain, Error, Number, Result, Set};
+
+struct ChainSpace {
+    chain: Chain,
+    states: usize,
+    copies: usize,
+}
+
+impl Walk {
+    pub(crate) fn on_chain(chain: &Chain, needs: &Needs, budget: &Budget) -> Result<Self> {
+        let (data, mut notes) = (&chain.0, chain.notes().to_vec());
+        let matrices = match needs.counting {
+            true => counts(chain),
+            false => {
+                let probabilities = chain.probabilities()?;
+                notes.extend_from_slice(&probabilities.notes);
+                probabilities.matrices.clone()
+            }
+        };
+        let leaks = matrices
+            .iter()
+            .any(|matrix| (0..matrix.size()).any(|row| matrix.targets(row).last() == Some(&OUT)));
+        let states = data.names.len();
+        // A change at or after the last step plays no part.
+        let matters = |step: u64| step == 0 || needs.horizon.is_none_or(|horizon| u128::from(step) < horizon);
+        let phases: Vec<(u64, &Sparse)> = data
+            .phases
+            .iter()
+            .map(|phase| phase.step)
+            .zip(&matrices)
+            .filter(|phase| matters(phase.0))
+            .collect();
+        let copies = phases[phases.len() - 1].0 as f64 + 1.0;
+        let (matrix, reductions) = match phases[..] {
+            [(_, only)] => (only.clone(), Vec::new()),
+            _ => {
+                let entries = copies
+                    * phases.iter().map(|phase| phase.1.columns.len().max(states)).max().unwrap_or(0) as f64;
+                let what =
+                    format!("a copy of the chain for each of the {copies} steps until it last changes");
+                budget.limits().reserve(
+                    entries * if entries < 4e9 { 100.0 } else { 1e6 },
+                    &what,
+                    "use coarser steps",
+                )?;
+                (
+                    unrolled(&phases, states),
+                    vec![("copied the states for each step until the last change", copies as usize * states)],
+                )
+            }
+        };
+        Ok(Self {
+            open: Arc::new(vec![true; matrix.size()]),
+            moves: Moves::Sparse(matrix),
+            space: Box::new(ChainSpace { chain: chain.clone(), states, copies: copies as usize }),
+            counting: needs.counting,
+            leak: if leaks { Leak::Named("leak") } else { Leak::Never },
+            naming: Naming::States(data.names.clone()),
+            states: Some(states.into()),
+            reductions,
+            notes,
+        })
+    }
+}
+
+/// Whole entries are multiplicities. In any other table, each entry is one edge.
+fn counts(chain: &Chain) -> Vec<Sparse> {
+    let (phases, values) = (&chain.0.phases, &chain.0.phases[0].matrix.values);
+    let whole = (0..values.len() as u32).all(|id| values.ratio(id).is_int());
+    let ones = Arc::new(Values::listed(vec![Ratio::ONE]));
+    let plain = |matrix: &Sparse| Sparse {
+        ids: Arc::new(vec![0; matrix.ids.len()]),
+        values: ones.clone(),
+        ..matrix.clone()
+    };
+    phases.iter().map(|phase| if whole { phase.matrix.clone() } else { plain(&phase.matrix) }).collect()
+}
+
+fn unrolled(phases: &[(u64, &Sparse)], states: usize) -> Sparse {
+    let (mut values, mut built, last) = (Values::default(), SparseBuilder::new(), phases[phases.len() - 1].0);
+    for (index, &(first, matrix)) in phases.iter().enumerate() {
+        let ids: Vec<u32> = matrix.ids.iter().map(|&id| values.add_from(&matrix.values, id)).collect();
+        for step in first..phases.get(index + 1).map_or(last + 1, |next| next.0) {
+            let offset = (step + 1).min(last) as u32 * states as u32;
+            for row in 0..states {
+                matrix
+                    .span(row)
+                    .for_each(|at| built.push(matrix.columns[at].saturating_add(offset), ids[at]));
+                built.end_row(&mut values);
+            }
+        }
+    }
+    built.finish(Arc::new(values))
+}
+
+impl ChainSpace {
+    fn label(&self, name: &str) -> Option<&[u32]> {
+        self.chain.0.extras.labels.iter().find(|label| label.0 == name).map(|label| &label.1[..])
+    }
+
+    fn split(&self, set: &Set) -> Result<Vec<(Item, Option<Number>)>> {
+        set.items(|name| self.chain.0.names.find(name).is_some() || self.label(name).is_some())
+    }
+
+    /// Adds the states of one item. Numbered states may be given as a range.
+    fn resolve(&self, item: &Item, states: &mut Vec<u32>) -> Result<()> {
+        let (names, name) = (&self.chain.0.names, item.to_string());
+        let numbered = matches!(names.state(0), crate::State::Number(_));
+        let number =
+            |text: &str| names.find(&crate::parse_integer(text).ok()?.to_string()).filter(|_| numbered);
+        let range = || {
+            let (first, last) = name.split_once("..").unwrap_or((&name, &name));
+            Some(number(first)? as u32..=number(last)? as u32).filter(|range| !range.is_empty())
+        };
+        match item {
+            Item::All => states.extend(0..self.states as u32),
+            Item::States(listed) => states.extend_from_slice(listed),
+            _ => match (names.find(&name), self.label(&name)) {
+                (Some(state), _) => states.push(state as u32),
+                (_, Some(members)) => states.extend_from_slice(members),
+                _ => states.extend(range().ok_or_else(|| self.unknown(&name, numbered))?),
+            },
+        }
+        Ok(())
+    }
+
+    fn unknown(&self, name: &str, numbered: bool) -> Error {
+        let (names, labels) =
+            (&self.chain.0.names, self.chain.0.extras.labels.iter().map(|label| label.0.clone()));
+        let help = match (numbered, labels.len()) {
+            (true, 0) => format!("the states are {} to {}", names.state(0), names.state(self.states - 1)),
+            (true, _) => format!(
+                "the states are {} to {}, and the nearest labels are {}",
+                names.state(0),
+                names.state(self.states - 1),
+                nearest(name, labels)
+            ),
+            _ => format!(
+                "the nearest are {}",
+                nearest(name, labels.chain(self.chain.states().map(|state| state.to_string())))
+            ),
+        };
+        Error::input(format!("{} is not a state or a label of the chain; {help}", quoted(name)))
+    }
+
+    /// The user's states in a set, in ascending order.
+    fn members(&self, set: &Set, option: &str, with_all: bool) -> Result<Vec<u32>> {
+        let mut states = Vec::new();
+        let resolve = |(item, weight): (Item, Option<Number>)| match weight {
+            Some(_) => Err(super::unweighted(&item)),
+            None if item == Item::All && !with_all => Ok(()),
+            None => self.resolve(&item, &mut states),
+        };
+        self.split(set)
+            .and_then(|items| items.into_iter().try_for_each(resolve))
+            .map_err(|error| error.within(option))?;
+        states.sort_unstable();
+        states.dedup();
+        Ok(states)
+    }
+
+    fn copies_of(&self, state: u32) -> impl Iterator<Item = u32> + use<> {
+        (state..(self.states * self.copies) as u32).step_by(self.states)
+    }
+}
+
+impl Space for ChainSpace {
+    fn indices(&self, set: &Set, option: &str) -> Result<Vec<u32>> {
+        let members = self.members(set, option, true)?;
+        Ok((0..self.copies)
+            .flat_map(|copy| members.iter().map(move |state| (copy * self.states) as u32 + state))
+            .collect())
+    }
+
+    fn keys(&self, set: &Set, option: &str, _: &Budget) -> Result<Vec<i64>> {
+        Ok(self.members(set, option, true)?.into_iter().map(i64::from).collect())
+    }
+
+    fn keys_of(&self, live: &[bool], _: &Budget) -> Result<Vec<i64>> {
+        let mut seen = vec![false; self.states];
+        members(live).for_each(|index| seen[index % self.states] = true);
+        Ok(members(&seen).map(|state| state as i64).collect())
+    }
+
+    fn index(&self, key: &[i64]) -> Option<usize> {
+        Some(key[0] as usize)
+    }
+
+    fn observe(&self, key: &[i64]) -> Vec<(usize, Ratio)> {
+        self.copies_of(key[0] as u32).map(|index| (index as usize, Ratio::ONE)).collect()
+    }
+
+    fn spread(&self, set: &Set, option: &str) -> Result<Vec<(u32, UBig)>> {
+        Ok(self.members(set, option, true)?.into_iter().map(|state| (state, UBig::ONE)).collect())
+    }
+
+    fn key(&self, index: usize) -> Vec<i64> {
+        vec![(index % self.states) as i64]
+    }
+
+    fn items(&self, set: &Set) -> Result<Vec<(Set, Option<Number>)>> {
+        Ok(self.split(set)?.into_iter().map(|(item, weight)| (Set(vec![(item, None)]), weight)).collect())
+    }
+
+    fn is_everything(&self, set: &Set) -> bool {
+        self.copies == 1 && self.split(set).is_ok_and(|items| items == [(Item::All, None)])
+    }
+
+    fn shared(&self, [first, second]: [(&Set, &str); 2]) -> Result<Option<String>> {
+        let (named, others) =
+            (self.members(first.0, first.1, false)?, self.members(second.0, second.1, true)?);
+        let both = named.into_iter().find(|state| others.binary_search(state).is_ok());
+        Ok(both.map(|state| self.chain.0.names.state(state as usize).to_string()))
+    }
+
+    fn default_start(&self) -> Result<Set> {
+        let example = quoted(&self.chain.0.names.state(0).to_string());
+        match &self.chain.0.extras.initial[..] {
+            [] => Err(Error::input(format!(
+                "--from is needed: name the state to start in, such as {example}, or use --each"
+            ))),
+            [only] => Ok(Set(vec![(Item::States(vec![*only]), None)])),
+            several => Err(Error::input(format!(
+                "--from is needed: the chain has {} initial states; name one, or start uniformly over them with --from init",
+                several.len()
+            ))),
+        }
+    }
+
+    fn lost_anyway(&self, absorbing: bool, notes: &mut Vec<String>) -> Option<Set> {
+        const NAMED: usize = 6;
+        let matrices = &self.chain.probabilities().ok().filter(|_| absorbing)?.matrices;
+        let stays = |&state: &u32| matrices.iter().all(|matrix| matrix.targets(state as usize) == [state]);
+        let states: Vec<u32> = (0..self.states as u32).filter(stays).collect();
+        if states.len() > 1 {
+            let names = states
+                .iter()
+                .take(NAMED)
+                .map(|&state| quoted(&self.chain.0.names.state(state as usize).to_string()));
+            let more = if states.len() > NAMED {
+                format!(" and {} more", states.len() - NAMED)
+            } else {
+                String::new()
+            };
+            notes.push(format!(
+                "the absorbing states {}{more} count as lost; --lost chooses others",
+                names.collect::<Vec<_>>().join(", ")
+            ));
+        }
+        Some(Set(vec![(Item::States(states), None)]))
+    }
+
+    fn own_reward(&self, name: &str) -> Result<Payments, Vec<String>> {
+        let own = self
+            .chain
+            .own_reward(name)
+            .ok_or_else(|| self.chain.reward_names().map(String::from).collect::<Vec<_>>())?;
+        let mut payments = Payments::default();
+        for (state, amount) in &own.states {
+            payments.states.extend(self.copies_of(*state).map(|index| (index, amount.ratio())));
+        }
+        for (from, to, amount) in &own.transitions {
+            let entered =
+                |copy: usize| to.saturating_add(((copy + 1).min(self.copies - 1) * self.states) as u32);
+            payments.moves.extend(
+                self.copies_of(*from).enumerate().map(|(copy, index)| (index, entered(copy), amount.ratio())),
+            );
+        }
+        Ok(payments)
+    }
+}
