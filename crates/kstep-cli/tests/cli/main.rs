@@ -1,0 +1,11 @@
+//! Tests of the `kstep` binary, run through a shell as a user would run it.
+#![cfg(unix)]
+
+mod answers;
+mod docs;
+mod files;
+mod likeness;
+mod refusals;
+mod screen;
+mod shell;
+mod surface;
