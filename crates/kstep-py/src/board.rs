@@ -1,0 +1,147 @@
+//! Boards, maps, masks and landscapes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kstep::{Axis, Layer, Piece};
+use kstep_io::GeoRaster;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::chain::read_options;
+use crate::convert::{pack_doubles, parse, unpack};
+use crate::guard::{abandonable, guarded};
+use crate::query::set;
+
+#[pyclass(frozen, module = "kstep._native")]
+pub(crate) struct Raster(Arc<GeoRaster>);
+
+#[pymethods]
+impl Raster {
+    /// `values` are packed doubles, and `position` is what `parts` gave.
+    #[new]
+    fn new(rows: usize, columns: usize, values: &[u8], position: Option<[f64; 4]>) -> PyResult<Self> {
+        let values = unpack(values, f64::from_le_bytes).collect();
+        guarded(|| {
+            let raster = GeoRaster::from(kstep::Raster::new(rows, columns, values)?);
+            Ok(Self(Arc::new(position.into_iter().try_fold(raster, GeoRaster::with_position)?)))
+        })
+    }
+
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf, max_memory: Option<u64>) -> PyResult<Self> {
+        let options = read_options(None, max_memory);
+        abandonable(py, move || kstep_io::read_raster(&path, &options)).map(|raster| Self(Arc::new(raster)))
+    }
+
+    fn parts<'py>(&self, py: Python<'py>) -> (usize, usize, Bound<'py, PyBytes>, [f64; 4]) {
+        let raster = self.0.raster();
+        let [rows, columns] = raster.shape();
+        (rows, columns, pack_doubles(py, raster.values().iter().copied()), self.0.position())
+    }
+
+    fn notes(&self) -> &[String] {
+        self.0.notes()
+    }
+}
+
+/// A raster, or the text of one number.
+fn layer(given: &Bound<'_, PyAny>, option: &str) -> PyResult<Layer> {
+    match given.cast::<Raster>() {
+        Ok(raster) => Ok(raster.get().0.raster().clone().into()),
+        Err(_) => Ok(parse::<kstep::Number>(given.extract()?, option)?.into()),
+    }
+}
+
+#[pyclass(frozen, module = "kstep._native")]
+#[derive(Clone)]
+pub(crate) struct Board {
+    pub board: kstep::Board,
+    /// A landscape's resistance, which knows where on earth it lies.
+    pub ground: Option<Arc<GeoRaster>>,
+}
+
+impl From<kstep::Board> for Board {
+    fn from(board: kstep::Board) -> Self {
+        Self { board, ground: None }
+    }
+}
+
+#[pymethods]
+impl Board {
+    #[staticmethod]
+    fn from_shape(text: &str) -> PyResult<Self> {
+        parse::<kstep::Board>(text, "--board").map(Self::from)
+    }
+
+    #[staticmethod]
+    fn from_line(text: &str) -> PyResult<Self> {
+        Ok(kstep::Board::new([parse::<Axis>(text, "--line")?]).into())
+    }
+
+    #[staticmethod]
+    fn from_map(text: &str) -> PyResult<Self> {
+        guarded(|| kstep::Board::from_map(text).map_err(|error| error.within("--map"))).map(Self::from)
+    }
+
+    /// `open` has one byte for each cell.
+    #[staticmethod]
+    fn from_mask(shape: Vec<usize>, open: &[u8]) -> PyResult<Self> {
+        let open: Vec<bool> = open.iter().map(|&byte| byte != 0).collect();
+        guarded(|| kstep::Board::from_mask(&shape, &open)).map(Self::from)
+    }
+
+    #[staticmethod]
+    fn from_landscape(
+        resistance: &Raster,
+        absorption: &Bound<'_, PyAny>,
+        fidelity: &Bound<'_, PyAny>,
+    ) -> PyResult<Self> {
+        let (absorption, fidelity) = (layer(absorption, "--absorption")?, layer(fidelity, "--fidelity")?);
+        let board = kstep::Board::landscape(resistance.0.raster().clone(), absorption, fidelity);
+        Ok(Self { board, ground: Some(Arc::clone(&resistance.0)) })
+    }
+
+    /// The drawing in a file.
+    #[staticmethod]
+    fn read_map(py: Python<'_>, path: PathBuf, max_memory: Option<u64>) -> PyResult<String> {
+        let options = read_options(None, max_memory);
+        abandonable(py, move || Ok(kstep_io::read_map(&path, &options)?.to_map().unwrap_or_default()))
+    }
+
+    fn with_rules(
+        &self,
+        piece: Option<&str>,
+        moves: Option<&str>,
+        edge: Option<&str>,
+        wrap: bool,
+        blocked: Option<&Bound<'_, PyAny>>,
+        one_based: bool,
+    ) -> PyResult<Self> {
+        let mut board = self.board.clone().wrap(wrap).one_based(one_based);
+        if let Some(piece) = piece {
+            board = board.piece(parse(piece, "--piece")?);
+        }
+        if let Some(moves) = moves {
+            board =
+                board.piece(guarded(|| Piece::parse_moves(moves).map_err(|error| error.within("--moves")))?);
+        }
+        if let Some(edge) = edge {
+            board = board.edge(parse(edge, "--edge")?);
+        }
+        if let Some(blocked) = blocked {
+            board = board.blocked(set(blocked, "--blocked")?);
+        }
+        Ok(Self { board, ground: self.ground.clone() })
+    }
+
+    /// The length of each axis; `None` if it is endless.
+    fn shape(&self) -> Vec<Option<i64>> {
+        let bounds = self.board.bounds().into_iter();
+        bounds.map(|axis| axis.map(|cells| cells.end() - cells.start() + 1)).collect()
+    }
+
+    fn describe(&self) -> PyResult<String> {
+        guarded(|| Ok(self.board.to_string()))
+    }
+}

@@ -1,0 +1,168 @@
+//! Chains from Python's lists and arrays.
+
+use std::sync::mpsc;
+use std::thread;
+
+use kstep::{ChainBuilder, Error, Number, Result};
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use crate::chain::{Chain, LOST};
+use crate::convert::{number, parse, unpack};
+use crate::guard::{guarded, released};
+
+const PART_BYTES: usize = 1 << 15;
+
+/// The numbers that were last read, by a key. Most models repeat a few.
+struct Recent([Option<(u64, Number)>; 61]);
+
+impl Recent {
+    fn new() -> Self {
+        Self(std::array::from_fn(|_| None))
+    }
+
+    fn get(&mut self, key: u64, read: impl FnOnce() -> Result<Number>) -> Result<Number> {
+        match &mut self.0[(key % 61) as usize] {
+            Some((known, number)) if *known == key => Ok(number.clone()),
+            slot => read().inspect(|number| *slot = Some((key, number.clone()))),
+        }
+    }
+}
+
+/// Takes a chain in parts, so that Python can handle signals between them. States are positions.
+#[pyclass(module = "kstep._native")]
+pub(crate) struct Builder {
+    builder: ChainBuilder,
+    /// For messages; empty if the states are numbered.
+    names: Vec<String>,
+}
+
+impl Builder {
+    fn add_all(
+        &mut self,
+        sources: &[u8],
+        targets: &[u8],
+        entries: impl Iterator<Item = Result<Number>>,
+    ) -> Result<()> {
+        let moves = unpack(sources, u32::from_le_bytes).zip(unpack(targets, u32::from_le_bytes));
+        moves.zip(entries).try_for_each(|((from, to), entry)| {
+            match entry.and_then(|entry| self.builder.weight(&entry)) {
+                Ok(weight) if to == LOST => self.builder.add_loss(from as usize, weight),
+                Ok(weight) => self.builder.add(from as usize, to as usize, weight),
+                Err(error) => Err(self.place(error, from as usize, to)),
+            }
+        })
+    }
+
+    #[cold]
+    fn place(&self, error: Error, from: usize, to: u32) -> Error {
+        let name = |state: usize| self.names.get(state).map_or(state.to_string(), |name| format!("'{name}'"));
+        let to = if to == LOST { "LOST".into() } else { name(to as usize) };
+        error.within(format!("the entry from {} to {to}", name(from)))
+    }
+}
+
+#[pymethods]
+impl Builder {
+    /// `states` is a list of distinct names, or the first number and the count.
+    #[new]
+    fn new(states: &Bound<'_, PyAny>, rows: &str, max_memory: Option<u64>) -> PyResult<Self> {
+        let numbered: Option<(u32, usize)> = states.extract().ok();
+        let names: Vec<String> = if numbered.is_some() { Vec::new() } else { states.extract()? };
+        let mut builder =
+            numbered.map_or_else(ChainBuilder::named, |(first, _)| ChainBuilder::numbered(first));
+        builder.rows(parse(rows, "--rows")?);
+        max_memory.into_iter().for_each(|bytes| builder.max_memory(bytes));
+        guarded(|| match numbered {
+            Some((_, count @ 1..)) => builder.include(count - 1),
+            _ => names.iter().try_for_each(|name| builder.state(name).map(drop)),
+        })?;
+        Ok(Self { builder, names })
+    }
+
+    fn step(&mut self, step: u64) -> PyResult<()> {
+        guarded(|| self.builder.step(step))
+    }
+
+    /// Adds entries of any type. The states are packed in 32 bits.
+    fn add(&mut self, sources: &[u8], targets: &[u8], entries: &Bound<'_, PyList>) -> PyResult<()> {
+        // The list keeps each entry alive, so its address identifies it.
+        let mut recent = Recent::new();
+        let read = |entry: Bound<'_, PyAny>| recent.get(entry.as_ptr().addr() as u64, || number(&entry));
+        guarded(|| self.add_all(sources, targets, entries.iter().map(read)))
+    }
+
+    /// Adds entries that are packed doubles, or 64-bit integers if `whole`.
+    fn add_packed(
+        &mut self,
+        py: Python<'_>,
+        sources: &[u8],
+        targets: &[u8],
+        entries: &[u8],
+        whole: bool,
+    ) -> PyResult<()> {
+        let read = |part: &[u8]| -> Vec<Result<Number>> {
+            let mut recent = Recent::new();
+            let read = |bits: u64| match whole {
+                true => Ok(Number::from(bits as i64)),
+                false => recent.get(bits, || Number::from_f64(f64::from_bits(bits))),
+            };
+            unpack(part, u64::from_le_bytes).map(read).collect()
+        };
+        // Finding a double's shortest decimal takes longer than storing it, so a second thread does that.
+        let (sender, ready) = mpsc::sync_channel(4);
+        let parts = || entries.chunks(PART_BYTES).map(read);
+        let produce = move || parts().try_for_each(|part| sender.send(part));
+        released(py, || {
+            thread::scope(|scope| {
+                if entries.len() > PART_BYTES && thread::Builder::new().spawn_scoped(scope, produce).is_ok() {
+                    self.add_all(sources, targets, ready.into_iter().flatten())
+                } else {
+                    self.add_all(sources, targets, parts().flatten())
+                }
+            })
+        })
+    }
+
+    /// Adds entries that are joined by spaces.
+    fn add_text(&mut self, py: Python<'_>, sources: &[u8], targets: &[u8], entries: &str) -> PyResult<()> {
+        let entries = entries.split_ascii_whitespace().map(|entry| Number::from_ascii(entry.as_bytes()));
+        released(py, || self.add_all(sources, targets, entries))
+    }
+
+    fn label(&mut self, name: &str, states: Vec<usize>) -> PyResult<()> {
+        guarded(|| self.builder.label(name, states))
+    }
+
+    fn initial_state(&mut self, state: usize) -> PyResult<()> {
+        guarded(|| self.builder.initial_state(state))
+    }
+
+    fn reward(
+        &mut self,
+        name: &str,
+        states: Vec<(usize, String)>,
+        transitions: Vec<(usize, Option<usize>, String)>,
+    ) -> PyResult<()> {
+        let builder = &mut self.builder;
+        guarded(|| {
+            builder.reward(name);
+            for (state, amount) in states {
+                builder.state_reward(name, state, &amount.parse()?)?;
+            }
+            let mut paid = transitions.into_iter();
+            paid.try_for_each(|(from, to, amount)| {
+                builder.transition_reward(name, from, to, &amount.parse()?)
+            })
+        })
+    }
+
+    fn note(&mut self, note: &str) {
+        self.builder.note(note);
+    }
+
+    fn build(&mut self, py: Python<'_>) -> PyResult<Chain> {
+        let builder = std::mem::replace(&mut self.builder, ChainBuilder::named());
+        released(py, || builder.build()).map(Chain)
+    }
+}

@@ -1,0 +1,162 @@
+//! Chains: read from files, fitted to logs, and taken apart for pickles.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use kstep::{Result, State};
+use kstep_io::{Fit, FitOptions, ReadOptions};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use crate::convert::parse;
+use crate::guard::{abandonable, released};
+
+/// The position that stands for `kstep.LOST`.
+pub(crate) const LOST: u32 = u32::MAX;
+
+#[pyclass(frozen, module = "kstep._native")]
+pub(crate) struct Chain(pub kstep::Chain);
+
+/// The step, packed sources and targets, and the entries joined by spaces.
+type Phase = (u64, Vec<u8>, Vec<u8>, String);
+type OwnReward = (String, Vec<(usize, String)>, Vec<(usize, Option<usize>, String)>);
+type Counts = Vec<(String, String, u64)>;
+
+pub(crate) fn read_options(sheet: Option<&str>, max_memory: Option<u64>) -> ReadOptions {
+    let options = sheet.into_iter().fold(ReadOptions::new(), ReadOptions::sheet);
+    max_memory.into_iter().fold(options, ReadOptions::max_memory)
+}
+
+/// A file, or the headers and the columns of a table.
+#[derive(FromPyObject)]
+enum Log {
+    Columns(Vec<String>, Vec<Vec<String>>),
+    File(PathBuf),
+}
+
+impl Log {
+    fn fit(self, options: &FitOptions, reading: &ReadOptions) -> Result<Fit> {
+        match self {
+            Self::File(path) => kstep_io::fit(&path, options, reading),
+            Self::Columns(headers, columns) => {
+                let headers: Vec<&str> = headers.iter().map(String::as_str).collect();
+                let length = columns.first().map_or(0, Vec::len);
+                let mut columns: Vec<_> = columns.into_iter().map(Vec::into_iter).collect();
+                let rows = (0..length).map(|_| columns.iter_mut().filter_map(Iterator::next).collect());
+                kstep_io::fit_rows(&headers, rows, options)
+            }
+        }
+    }
+}
+
+#[pymethods]
+impl Chain {
+    #[staticmethod]
+    fn read(
+        py: Python<'_>,
+        path: PathBuf,
+        layout: Option<&str>,
+        transpose: bool,
+        rows: Option<&str>,
+        sheet: Option<&str>,
+        max_memory: Option<u64>,
+    ) -> PyResult<Self> {
+        let mut options = read_options(sheet, max_memory).transpose(transpose);
+        if let Some(layout) = layout {
+            options = options.layout(parse(layout, "--layout")?);
+        }
+        if let Some(rows) = rows {
+            options = options.rows(parse(rows, "--rows")?);
+        }
+        abandonable(py, move || kstep_io::read_chain(&path, &options)).map(Self)
+    }
+
+    /// `columns` names those for who, when and state.
+    #[staticmethod]
+    fn fit(
+        py: Python<'_>,
+        log: Log,
+        columns: [Option<String>; 3],
+        period: Option<&str>,
+        sheet: Option<&str>,
+        max_memory: Option<u64>,
+    ) -> PyResult<(Self, Counts)> {
+        let mut options = FitOptions::new();
+        let [id, time, state] = columns;
+        options = id.as_deref().into_iter().fold(options, FitOptions::id);
+        options = time.as_deref().into_iter().fold(options, FitOptions::time);
+        options = state.as_deref().into_iter().fold(options, FitOptions::state);
+        if let Some(period) = period {
+            options = options.period(parse(period, "--period")?);
+        }
+        let reading = read_options(sheet, max_memory);
+        abandonable(py, move || {
+            let fit = log.fit(&options, &reading)?;
+            let counts = fit.transitions().map(|(from, to, _, count)| (from.into(), to.into(), count));
+            Ok((Self(fit.chain()?), counts.collect()))
+        })
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.states().len()
+    }
+
+    fn has_more_entries_than(&self, count: usize) -> bool {
+        self.0.transitions().nth(count).is_some()
+    }
+
+    /// The states as `Builder` takes them.
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        match self.0.states().next() {
+            Some(State::Number(first)) => (first, self.__len__()).into_bound_py_any(py),
+            _ => self.0.states().map(|state| state.to_string()).collect::<Vec<_>>().into_bound_py_any(py),
+        }
+    }
+
+    fn phases(&self, py: Python<'_>) -> PyResult<Vec<Phase>> {
+        released(py, || {
+            let mut phases: Vec<Phase> = Vec::new();
+            for (step, from, to, entry) in self.0.transitions() {
+                if phases.last().is_none_or(|phase| phase.0 != step) {
+                    phases.push((step, Vec::new(), Vec::new(), String::new()));
+                }
+                if let Some((_, sources, targets, entries)) = phases.last_mut() {
+                    sources.extend((from as u32).to_le_bytes());
+                    targets.extend(to.map_or(LOST, |to| to as u32).to_le_bytes());
+                    write!(entries, "{entry} ").expect("a string takes any text");
+                }
+            }
+            Ok(phases)
+        })
+    }
+
+    fn rows(&self) -> String {
+        self.0.rows().to_string()
+    }
+
+    fn labels(&self) -> Vec<(&str, Vec<usize>)> {
+        self.0.labels().collect()
+    }
+
+    fn initial_states(&self) -> Vec<usize> {
+        self.0.initial_states().collect()
+    }
+
+    fn reward_names(&self) -> Vec<&str> {
+        self.0.reward_names().collect()
+    }
+
+    fn rewards(&self) -> Vec<OwnReward> {
+        let reward = |name: &str| {
+            let states = self.0.state_rewards(name).map(|(state, amount)| (state, amount.to_string()));
+            let moves =
+                self.0.transition_rewards(name).map(|(from, to, amount)| (from, to, amount.to_string()));
+            (name.into(), states.collect(), moves.collect())
+        };
+        self.0.reward_names().map(reward).collect()
+    }
+
+    fn notes(&self) -> &[String] {
+        self.0.notes()
+    }
+}

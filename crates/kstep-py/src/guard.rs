@@ -1,0 +1,93 @@
+//! Running the engine from Python: errors, panics, the GIL and Ctrl-C.
+
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use kstep::{Error, ErrorKind, Query, Result};
+use pyo3::prelude::*;
+
+fn exception(kind: &str, message: &str) -> PyErr {
+    Python::attach(|py| {
+        let made = py.import("kstep._errors").and_then(|errors| errors.call_method1("make", (kind, message)));
+        made.map_or_else(|failure| failure, PyErr::from_value)
+    })
+}
+
+/// The Python exception for one of the engine's errors.
+pub(crate) fn raise(error: Error) -> PyErr {
+    let kind = match error.kind() {
+        ErrorKind::Io => "io",
+        ErrorKind::Input => "input",
+        ErrorKind::Limit => "limit",
+        _ => "other",
+    };
+    exception(kind, &error.to_string())
+}
+
+fn settle<T>(outcome: std::thread::Result<Result<T>>) -> PyResult<T> {
+    let result = outcome.map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        exception("other", &format!("a fault in kstep itself, please report it: {text}"))
+    })?;
+    result.map_err(raise)
+}
+
+/// Runs short work, turning its error or panic into an exception.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> PyResult<T> {
+    settle(catch_unwind(AssertUnwindSafe(work)))
+}
+
+/// As [`guarded`], while other Python threads run.
+pub(crate) fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    settle(py.detach(|| catch_unwind(AssertUnwindSafe(work))))
+}
+
+/// As [`released`], for a question: it reports to `progress`, and stops if that or a signal handler raises.
+pub(crate) fn watched<T: Send>(
+    py: Python<'_>,
+    query: Query,
+    progress: Option<Py<PyAny>>,
+    work: impl FnOnce(&Query) -> Result<T> + Send,
+) -> PyResult<T> {
+    let stopped = Arc::new(OnceLock::<PyErr>::new());
+    let reason = Arc::clone(&stopped);
+    let query = query.progress(move |done| {
+        let report = Python::attach(|py| {
+            py.check_signals()?;
+            progress.iter().try_for_each(|progress| progress.call1(py, (done,)).map(drop))
+        });
+        report.map_or_else(
+            |error| {
+                reason.get_or_init(|| error);
+                ControlFlow::Break(())
+            },
+            ControlFlow::Continue,
+        )
+    });
+    let result = released(py, || work(&query));
+    stopped.get().map_or(result, |error| Err(error.clone_ref(py)))
+}
+
+/// As [`released`], for reading, which cannot be told to stop. After Ctrl-C it is left to end on its own
+/// thread, and its result is dropped.
+pub(crate) fn abandonable<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let (sender, receiver) = mpsc::channel();
+    let thread = std::thread::Builder::new().stack_size(8 << 20);
+    thread.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(work)))))?;
+    py.detach(move || {
+        loop {
+            match receiver.recv_timeout(Duration::from_millis(40)) {
+                Ok(outcome) => return settle(outcome),
+                Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())?,
+                Err(RecvTimeoutError::Disconnected) => return settle(Err(Box::new("the reader vanished"))),
+            }
+        }
+    })
+}

@@ -1,0 +1,60 @@
+//! `kstep._native`: the private half of the Python package.
+//!
+//! The Python half turns users' objects into plain data (text, lists and packed arrays), and this
+//! half hands that to the engine. `python/kstep/_native.pyi` lists what is here.
+#![cfg(feature = "extension")]
+
+// Imports run one way: ask -> answer, query, board, chain -> builder -> convert, real -> guard.
+mod answer;
+mod ask;
+mod board;
+mod builder;
+mod chain;
+mod convert;
+mod guard;
+mod query;
+mod real;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::io::Write;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::answer::Answer;
+    #[pymodule_export]
+    use crate::ask::{ask, knight_probability, number_of_ways};
+    #[pymodule_export]
+    use crate::board::{Board, Raster};
+    #[pymodule_export]
+    use crate::builder::Builder;
+    #[pymodule_export]
+    use crate::chain::Chain;
+    #[pymodule_export]
+    use crate::convert::{parse_integer, widen};
+    #[pymodule_export]
+    use crate::real::Real;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command line, and gives its exit status.
+    #[pyfunction]
+    fn run(py: Python<'_>, arguments: Vec<OsString>) -> PyResult<u8> {
+        let status = crate::guard::released(py, || Ok(kstep_cli::run(arguments)));
+        // Python's exit does not flush Rust's buffer. `run` has reported any failure to write.
+        let _ = std::io::stdout().flush();
+        status
+    }
+
+    #[pymodule_init]
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // A panic is reported as an exception. The hook belongs to this library's own copy of std.
+        std::panic::set_hook(Box::new(|_| {}));
+        Ok(())
+    }
+}

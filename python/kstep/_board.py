@@ -1,0 +1,202 @@
+"""Boards, maps and landscapes."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from . import _native
+from ._arrays import as_array, doubles
+from ._errors import InputError, warn_of
+from ._exact import MOST, integer, is_a, is_path, memory, path, switch, text
+from ._questions import Model, Set
+from ._states import Cells
+
+_SMALL_CELLS = 100_000
+
+
+def _axis(length: Any, option: str) -> str:
+    if isinstance(length, str):
+        return length
+    return "inf" if length == math.inf else str(integer(length, option, 1))
+
+
+def _from_board(board: Any) -> tuple[Any, ...]:
+    """A shape or a mask."""
+    if isinstance(board, str) or not isinstance(board, Iterable):
+        return "shape", _axis(board, "board")
+    array = as_array(board, "`board`")
+    if array.ndim == 1 and not any(isinstance(cell, bool) or is_a(cell, "numpy", "bool_") for cell in array):
+        lengths = [_axis(length, "board") for length in array]
+        return ("line" if len(lengths) == 1 else "shape"), "x".join(lengths)
+    if not ((array == 0) | (array == 1)).all():
+        raise InputError(
+            "`board`: a mask holds True for each open cell and False for each other, and no more"
+        )
+    return "mask", list(array.shape), array.astype(bool).tobytes()
+
+
+def _from_map(drawing: Any, max_memory: int | None) -> str:
+    if isinstance(drawing, str) and "\n" in drawing:
+        return re.sub(r"(?m)^[ \t]+", "", drawing)
+    if is_path(drawing):
+        return _native.Board.read_map(path(drawing, "map"), max_memory)
+    if not isinstance(drawing, Iterable) or not all(isinstance(row, str) for row in list(drawing)):
+        raise InputError("`map` must be the path of a file, a drawing of several lines, or a list of rows")
+    return "\n".join(drawing)
+
+
+def _raster(value: Any, option: str, max_memory: int | None) -> _native.Raster:
+    if is_path(value):
+        return _native.Raster.read(path(value, option), max_memory)
+    array = as_array(value, f"`{option}`")
+    if array.ndim != 2:
+        raise InputError(f"`{option}` must be the path of a raster or an array of two axes, not {array.ndim}")
+    try:
+        values = doubles(array)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{option}` must hold numbers: {error}") from None
+    if is_a(value, "numpy.ma", "MaskedArray"):
+        import numpy as np
+
+        values = np.where(value.mask, np.nan, values)
+    return _native.Raster(array.shape[0], array.shape[1], values.tobytes(), None)
+
+
+def _layer(value: Any, option: str, max_memory: int | None) -> _native.Raster | str:
+    """A raster, or one number for every cell."""
+    if isinstance(value, numbers.Number) or (
+        isinstance(value, str) and re.fullmatch(r"[-+\d.,eE/% ]+", value)
+    ):
+        return text(value)
+    return "0" if value is None else _raster(value, option, max_memory)
+
+
+def _moves(moves: Any) -> str:
+    """Moves in the command line's spelling."""
+
+    def spell(move: Any) -> str:
+        parts = move if isinstance(move, Iterable) and not isinstance(move, str) else [move]
+        return ",".join(str(integer(part, "moves", -MOST)) for part in parts)
+
+    if isinstance(moves, str):
+        return moves
+    if isinstance(moves, Mapping):
+        return ";".join(f"{spell(move)}:{text(weight)}" for move, weight in moves.items())
+    if not isinstance(moves, Iterable):
+        raise InputError(f"`moves` must be a list of moves or a dict of their weights, not {moves!r}")
+    return ";".join(map(spell, moves))
+
+
+class Board(Model):
+    """A grid of 1 to 8 axes, a drawn map or a landscape, with the rule for moving on it.
+
+    Give one of:
+
+    board: A side, a shape such as (8, 5) or "1xZ", or a boolean mask of the open cells. An axis is a
+        length up to 10**18, `math.inf` (0, 1, 2, ...) or "Z" (every integer).
+    line: The one axis of a line.
+    map: A file, a drawing of several lines, or a list of rows: "." is open, "#" blocked and "X" lost.
+        Any other letter labels an open cell, and "S" is the default start.
+    resistance: A landscape, as an array or a raster file; NaN and masked cells are blocked. Its
+        `absorption` and `fidelity` are each a number, an array or a file, and 0 by default.
+
+    And the rule:
+
+    piece: "knight" (the default; on a line, "wazir"), "king", "wazir", "leaper:A,B", "rook", "bishop"
+        or "queen".
+    moves: In place of a piece, a list of displacements, or a dict of their weights.
+    edge: A move off the board or onto a blocked cell loses the walker ("lose"), uses up the step
+        ("stay"), or is never chosen ("legal").
+    wrap: Finite axes wrap round.
+    blocked: Cells that are not part of the board.
+    one_based: Cells count from 1, in questions and answers.
+
+    >>> kstep.Board((5, 7), piece="king", edge="stay", blocked=(2, range(2, 5)))
+    <kstep.Board: king on a 5x7 board>
+    >>> kstep.Board(line="Z", moves={1: 0.7, -1: 0.3}).at(start=0, to=2, steps=2, exact=True)
+    Fraction(49, 100)
+    """
+
+    _handle: _native.Board
+    _space: Cells
+
+    def __init__(
+        self,
+        board: Any = None,
+        piece: str | None = None,
+        *,
+        line: float | str | None = None,
+        map: str | os.PathLike[str] | Sequence[str] | None = None,
+        resistance: Any = None,
+        absorption: Any = None,
+        fidelity: Any = None,
+        moves: str | Iterable[Any] | None = None,
+        edge: Literal["lose", "stay", "legal"] | None = None,
+        wrap: bool = False,
+        blocked: Set = None,
+        one_based: bool = False,
+        max_memory: float | str | None = None,
+        quiet: bool = False,
+    ) -> None:
+        if sum(given is not None for given in (board, line, map, resistance)) != 1:
+            raise InputError("give one of `board`, `line`, `map` and `resistance`, as in Board(8)")
+        if resistance is None and (absorption is not None or fidelity is not None):
+            raise InputError("`absorption` and `fidelity` belong to a landscape; give its `resistance` too")
+        if piece is not None and moves is not None:
+            raise InputError("`piece` and `moves` both say how the walker moves; give one of them")
+        limit = memory(max_memory)
+        ground: tuple[Any, ...]
+        if resistance is not None:
+            layers = _layer(absorption, "absorption", limit), _layer(fidelity, "fidelity", limit)
+            ground = "landscape", _raster(resistance, "resistance", limit), *layers
+        elif map is not None:
+            ground = "map", _from_map(map, limit)
+        else:
+            ground = _from_board(board) if line is None else ("line", _axis(line, "line"))
+        rules = {
+            "piece": None if piece is None else str(piece),
+            "moves": None if moves is None else _moves(moves),
+            "edge": None if edge is None else str(edge),
+            "wrap": switch(wrap, "wrap"),
+            "blocked": None,
+            "one_based": switch(one_based, "one_based"),
+        }
+        self._build(ground, rules, blocked)
+        if not quiet:
+            warn_of(note for part in ground if isinstance(part, _native.Raster) for note in part.notes())
+
+    def _build(self, ground: tuple[Any, ...], rules: dict[str, Any], blocked: Set = None) -> None:
+        bare: _native.Board = getattr(_native.Board, f"from_{ground[0]}")(*ground[1:])
+        self._space = Cells(bare.shape(), int(rules["one_based"]))
+        if blocked is not None:
+            rules["blocked"] = self._space.items(blocked, "blocked")
+        self._ground, self._rules, self._handle = ground, rules, bare.with_rules(**rules)
+
+    @property
+    def shape(self) -> tuple[int | None, ...]:
+        """The length of each axis; None for an endless one.
+
+        >>> kstep.Board("3xZ").shape
+        (3, None)
+        """
+        return self._space.shape
+
+    def __repr__(self) -> str:
+        return f"<kstep.Board: {self._handle.describe()}>"
+
+    def _is_small(self) -> bool:
+        drawn = self._ground[0] not in ("shape", "line")
+        return not drawn or math.prod(length or 0 for length in self.shape) <= _SMALL_CELLS
+
+    def _save(self) -> dict[str, Any]:
+        ground = [part.parts() if isinstance(part, _native.Raster) else part for part in self._ground]
+        return {"ground": ground, "rules": self._rules}
+
+    def _load(self, saved: dict[str, Any]) -> None:
+        ground = [_native.Raster(*part) if isinstance(part, tuple) else part for part in saved["ground"]]
+        self._build(tuple(ground), saved["rules"])

@@ -1,0 +1,298 @@
+"""Markov chains."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+from . import _entries, _frames, _native
+from ._errors import InputError, respell, warn_of
+from ._exact import from_text, integer, is_a, is_path, memory, path, switch
+from ._questions import Model, Number
+from ._states import LOST, States
+
+Rows: TypeAlias = Literal["check", "scale", "leak", "stay"]
+Layout: TypeAlias = Literal["matrix", "edges"]
+Moves: TypeAlias = Iterable[tuple[Hashable, Number]] | Mapping[Any, Number]
+
+_SMALL_ENTRIES = 20_000
+
+
+def _optional(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _collect(
+    data: Any, states: Any, layout: str | None, transpose: bool, rows: str | None, weight: str | None
+) -> _entries.Entries:
+    if layout not in (None, "matrix", "edges"):
+        raise InputError(f"`layout`: {layout!r} is not known; choose one of matrix, edges")
+    if is_path(data):
+        raise InputError(f"to read a file, use Chain.read({os.fspath(data)!r})")
+    graph, frame = is_a(data, "networkx", "Graph"), is_a(data, "pandas", "DataFrame")
+    # One of SciPy's sparse formats is also a dict.
+    sparse = hasattr(type(data), "tocsr")
+    mapping = isinstance(data, Mapping) and not sparse
+    if weight is not None and not graph:
+        raise InputError("`weight` names an attribute of a NetworkX graph's edges; leave it out")
+    if states is not None and (graph or frame or mapping or layout == "edges"):
+        raise InputError("`states` names the rows of an array, and this model names its own; leave it out")
+    if graph:
+        return _entries.from_graph(data, weight, transpose)
+    if frame:
+        return _frames.from_frame(data, layout, transpose, rows)
+    if mapping:
+        return _entries.from_mapping(data, transpose)
+    if sparse:
+        return _entries.from_sparse(data, states, transpose)
+    if not isinstance(data, Iterable) and not hasattr(data, "__array__"):
+        raise InputError(
+            f"a chain is a DataFrame, an array, a sparse matrix, a dict or a graph, not {type(data).__name__}"
+        )
+    if layout == "edges":
+        return _entries.from_list(data.tolist() if hasattr(data, "tolist") else data, transpose)
+    return _entries.from_dense(data, states, transpose)
+
+
+class Chain(Model):
+    """A Markov chain, or a graph to count walks on. States are any hashable values.
+
+    data: One of
+        a DataFrame: a matrix, whose rows and columns are matched by label, or a table with the
+            columns from, to and maybe probability and step;
+        a square array, nested lists or a SciPy sparse matrix, whose rows are the states left;
+        a dict of dicts, {state: {next state: probability}};
+        a NetworkX graph.
+        A float stands for the shortest decimal that prints as it. A state with no row is absorbing.
+    states: The states of an array's rows; by default 0, 1, 2 and so on.
+    rows: For rows that do not sum to 1: "scale" (entries are counts or weights), "leak" (what is
+        missing is lost) or "stay". By default a row within 0.001 of 1 is scaled, and any other is an
+        error once a question needs probabilities. Edges without weights are scaled.
+    transpose: The columns are the states left.
+    layout: "matrix" or "edges", where the data leaves it in doubt.
+    weight: The attribute of a graph's edges; by default "probability" or "weight", if there is one.
+
+    >>> chain = kstep.Chain({"sun": {"sun": 0.9, "rain": 0.1}, "rain": {"sun": 0.5, "rain": 0.5}})
+    >>> chain.at(start="sun", to="rain", steps=2, exact=True)
+    Fraction(7, 50)
+    """
+
+    _handle: _native.Chain
+    _space: States
+    _counts: dict[tuple[Hashable, Hashable], int] | None = None
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        states: Iterable[Hashable] | None = None,
+        rows: Rows | None = None,
+        transpose: bool = False,
+        layout: Layout | None = None,
+        weight: str | None = None,
+        max_memory: float | str | None = None,
+        quiet: bool = False,
+    ) -> None:
+        entries = _collect(data, states, layout, switch(transpose, "transpose"), rows, weight)
+        self._hold(entries.builder(rows, memory(max_memory)).build(), entries.objects(), quiet)
+
+    def _hold(self, handle: _native.Chain, objects: Sequence[Hashable] | None, quiet: bool) -> Chain:
+        self._handle, self._space, self._told = handle, States(handle, objects), handle.notes()
+        if not quiet:
+            warn_of(self._told)
+        return self
+
+    @classmethod
+    def read(
+        cls,
+        file: str | os.PathLike[str],
+        *,
+        rows: Rows | None = None,
+        transpose: bool = False,
+        layout: Layout | None = None,
+        sheet: str | None = None,
+        max_memory: float | str | None = None,
+        quiet: bool = False,
+    ) -> Chain:
+        """Read a table (CSV, TSV, xlsx), or a Matrix Market, PRISM, Storm or DRN file, maybe packed.
+
+        The names in a table are text. The other formats number their states.
+
+        >>> from pathlib import Path
+        >>> _ = Path("coin.csv").write_text("from,to,probability\\nplay,play,1/2\\nplay,stop,1/2\\n")
+        >>> kstep.Chain.read("coin.csv").states
+        ('play', 'stop')
+        """
+        options = _optional(layout), switch(transpose, "transpose"), _optional(rows), _optional(sheet)
+        handle = _native.Chain.read(path(file, "file"), *options, memory(max_memory))
+        return cls.__new__(cls)._hold(handle, None, quiet)
+
+    @classmethod
+    def fit(
+        cls,
+        log: Any,
+        *,
+        id: Hashable = None,
+        time: Hashable = None,
+        state: Hashable = None,
+        period: Literal["day", "week", "month", "quarter", "year"] | None = None,
+        sheet: str | None = None,
+        max_memory: float | str | None = None,
+        quiet: bool = False,
+    ) -> Chain:
+        """Estimate a chain from an event log: a DataFrame or a file, in any order of rows.
+
+        `id`, `time` and `state` name the columns for who, when and what, unless their headers are the
+        usual ones. Times are whole numbers, or dates with a `period`. Only observations one period apart
+        make a transition; `to_pandas` shows how many there were of each.
+
+        >>> import pandas as pd
+        >>> log = pd.DataFrame({"who": [1, 1, 1, 1], "week": [1, 2, 3, 4], "plan": ["a", "a", "b", "a"]})
+        >>> kstep.Chain.fit(log, id="who", time="week", state="plan").to_pandas()
+          from to  probability  count
+        0    a  a          0.5      1
+        1    a  b          0.5      1
+        2    b  a          1.0      1
+        """
+        wanted, values = [id, time, state], list[dict[str, Hashable]]()
+        source: str | tuple[list[str], list[list[str]]]
+        if is_a(log, "pandas", "DataFrame"):
+            headers, columns, values = _frames.log_columns(log, wanted)
+            source = headers, columns
+            values = (
+                values if state is None or str(state) not in headers else [values[headers.index(str(state))]]
+            )
+        elif is_path(log):
+            source = path(log, "log")
+        else:
+            raise InputError(f"an event log is a DataFrame or the path of a file, not {type(log).__name__}")
+        options = [_optional(name) for name in wanted], _optional(period), _optional(sheet)
+        handle, counts = _native.Chain.fit(source, *options, memory(max_memory))
+        # The states are the log's own values, from the column that has them all, and the fewest others.
+        names = States(handle, None).names
+        holders = [column for column in values if all(name in column for name in names)]
+        objects = tuple(map(min(holders, key=len).get, names)) if holders else None
+        chain = cls.__new__(cls)._hold(handle, objects, quiet)
+        chain._counts = {(chain._space.state(a), chain._space.state(b)): count for a, b, count in counts}
+        return chain
+
+    @classmethod
+    def from_rule(
+        cls,
+        start: Hashable,
+        rule: Callable[[Any], Moves],
+        *,
+        max_states: int = 1_000_000,
+        rows: Rows | None = None,
+        max_memory: float | str | None = None,
+    ) -> Chain:
+        """Explore the states that a rule leads to from `start`, which becomes the default start.
+
+        `rule(state)` gives (next state, probability) pairs, or a dict of them. `kstep.LOST` as a next
+        state loses the walker, and a state with no moves is absorbing. Write the rule plainly, since
+        questions lump the states that make no difference. More than `max_states` is a `LimitError`.
+
+        >>> def toss(heads):
+        ...     return [(kstep.LOST if heads == 2 else heads + 1, 0.5), (0, 0.5)]
+        >>> kstep.Chain.from_rule(0, toss).lifetime(exact=True)  # until three heads in a row
+        Fraction(14, 1)
+        """
+        if not callable(rule):
+            raise InputError(f"`rule` must be a function of the state, not {type(rule).__name__}")
+        entries = _entries.from_rule(start, rule, integer(max_states, "max_states", 1))
+        builder = entries.builder(rows, memory(max_memory))
+        builder.initial_state(0)
+        return cls.__new__(cls)._hold(builder.build(), entries.objects(), quiet=True)
+
+    @property
+    def states(self) -> Sequence[Any]:
+        """The states, in the order of rows and of arrays.
+
+        >>> kstep.Chain({"a": {"b": 1}}).states
+        ('a', 'b')
+        """
+        return self._space.all
+
+    @property
+    def labels(self) -> dict[str, list[Any]]:
+        """The states of each label that came with the model's file. A label is a set in any question.
+
+        >>> kstep.Chain([[1]]).labels
+        {}
+        """
+        return {name: [self.states[at] for at in positions] for name, positions in self._handle.labels()}
+
+    @property
+    def reward_names(self) -> tuple[str, ...]:
+        """The names of the rewards that came with the model's file.
+
+        >>> kstep.Chain([[1]]).reward_names
+        ()
+        """
+        return tuple(self._handle.reward_names())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was skipped or repaired while the chain was made.
+
+        >>> kstep.Chain([[1]]).notes
+        ()
+        """
+        return tuple(map(respell, self._told))
+
+    def to_pandas(self, *, exact: bool = False) -> Any:
+        """The entries as they were given, as an edge table that `Chain` takes.
+
+        The columns are from, to and probability, with step if the chain varies in time, and count if it
+        was fitted. `exact=True` gives Fractions.
+
+        >>> kstep.Chain({"a": {"a": "1/3", "b": "2/3"}}).to_pandas(exact=True)
+          from to probability
+        0    a  a         1/3
+        1    a  b         2/3
+        """
+        import pandas as pd
+
+        phases, lines = self._handle.phases(), list[tuple[int, Any, Any, Fraction | float]]()
+        for step, sources, targets, entries in phases:
+            texts = entries.split()
+            values = {entry: from_text(entry) if exact else float(from_text(entry)) for entry in set(texts)}
+            ends = (struct.unpack(f"<{len(texts)}I", packed) for packed in (sources, targets))
+            for source, target, entry in zip(*ends, texts, strict=True):
+                entered = LOST if target == _entries.LOST_POSITION else self.states[target]
+                lines.append((step, self.states[source], entered, values[entry]))
+        frame = pd.DataFrame(lines, columns=["step", "from", "to", "probability"])
+        if self._counts is not None:
+            frame["count"] = [self._counts[line[1:3]] for line in lines]
+        return frame if len(phases) > 1 else frame.drop(columns="step")
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, self.states[:5])) + ", ..." * (len(self.states) > 5)
+        return f"<kstep.Chain of {len(self.states)} states: {shown}>"
+
+    def _is_small(self) -> bool:
+        return len(self._handle) <= _SMALL_ENTRIES and not self._handle.has_more_entries_than(_SMALL_ENTRIES)
+
+    def _save(self) -> dict[str, Any]:
+        parts = ("states", "rows", "phases", "labels", "initial_states", "rewards", "notes")
+        saved = {part: getattr(self._handle, part)() for part in parts}
+        return {**saved, "objects": self._space.objects, "counts": self._counts}
+
+    def _load(self, saved: dict[str, Any]) -> None:
+        builder = _native.Builder(saved["states"], saved["rows"], None)
+        for step, sources, targets, entries in saved["phases"]:
+            builder.step(step)
+            builder.add_text(sources, targets, entries)
+        for name, states in saved["labels"]:
+            builder.label(name, states)
+        for state in saved["initial_states"]:
+            builder.initial_state(state)
+        for reward in saved["rewards"]:
+            builder.reward(*reward)
+        for note in saved["notes"]:
+            builder.note(note)
+        self._hold(builder.build(), saved["objects"], quiet=True)
+        self._counts = saved["counts"]

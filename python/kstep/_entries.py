@@ -1,0 +1,249 @@
+"""The entries of a chain, collected from arrays, dicts, graphs and rules."""
+
+from __future__ import annotations
+
+import numbers
+import re
+import struct
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _native
+from ._arrays import as_array, doubles
+from ._errors import InputError, LimitError
+from ._exact import is_a
+from ._states import LOST, names_for
+
+LOST_POSITION = 2**32 - 1
+# Entries go to the engine in blocks, which stay in cache and let Ctrl-C through.
+BLOCK = 1 << 16
+
+# The step, then the sources, targets and entries, as lists or as arrays.
+Block = tuple[int, Any, Any, Any]
+
+
+@dataclass
+class Entries:
+    """A chain before it is built. Its states are a list, or a count if they are numbered from 0."""
+
+    states: Sequence[Hashable] | int
+    blocks: Iterable[Block]
+    # The rule for row sums, unless the user gives one.
+    rows: str = "check"
+    notes: list[str] = field(default_factory=list)
+
+    def builder(self, rows: str | None, max_memory: int | None) -> _native.Builder:
+        states = (0, self.states) if isinstance(self.states, int) else names_for(self.states)
+        builder = _native.Builder(states, self.rows if rows is None else str(rows), max_memory)
+        for step, sources, targets, entries in self.blocks:
+            builder.step(step)
+            for first in range(0, len(entries), BLOCK):
+                part = slice(first, first + BLOCK)
+                _add(builder, _positions(sources[part]), _positions(targets[part]), entries[part])
+        for note in self.notes:
+            builder.note(note)
+        return builder
+
+    def objects(self) -> tuple[Hashable, ...] | None:
+        """The states, if the engine's own would not do."""
+        if isinstance(self.states, int) or all(type(state) is str for state in self.states):
+            return None
+        return tuple(self.states)
+
+
+def _positions(states: Any) -> bytes:
+    if isinstance(states, list):
+        return struct.pack(f"<{len(states)}I", *states)
+    return bytes(states.astype("<u4", copy=False).tobytes())
+
+
+def _add(builder: _native.Builder, sources: bytes, targets: bytes, entries: Any) -> None:
+    kind = "O" if isinstance(entries, list) else entries.dtype.kind
+    if kind == "f":
+        builder.add_packed(sources, targets, doubles(entries).tobytes(), False)
+    elif kind in "bi" or (kind == "u" and entries.max() < 2**63):
+        builder.add_packed(sources, targets, entries.astype("<i8").tobytes(), True)
+    else:
+        builder.add(sources, targets, list(entries))
+
+
+def _states_of_matrix(shape: tuple[int, ...], states: Iterable[Hashable] | None) -> Sequence[Hashable] | int:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(
+            f"a transition matrix is square, and this has the shape {shape}; for a list of (from, to, "
+            'probability), use layout="edges"'
+        )
+    if states is None:
+        return shape[0]
+    listed = list(states.tolist() if hasattr(states, "tolist") else states)
+    if len(Positions(listed)) != len(listed) or len(listed) != shape[0]:
+        raise InputError(f"`states` must list {shape[0]} distinct states, one for each row of the matrix")
+    return listed
+
+
+def matrix_blocks(matrix: Any, sources: Any, targets: Any) -> Iterator[Block]:
+    """The entries of a dense array, whose rows and columns are the states at these positions."""
+    import numpy as np
+
+    height = max(BLOCK // max(matrix.shape[1], 1), 1)
+    for first in range(0, matrix.shape[0], height):
+        part = matrix[first : first + height]
+        kept = part != 0
+        # A zero gives its state a row, so that a row of zeros is not taken for an absorbing state.
+        kept[:, :1] = True
+        rows, columns = np.nonzero(kept)
+        yield 0, sources[first + rows], targets[columns], part[kept]
+
+
+def from_dense(data: Any, states: Iterable[Hashable] | None, transpose: bool) -> Entries:
+    import numpy as np
+
+    matrix = as_array(data.filled(0) if is_a(data, "numpy.ma", "MaskedArray") else data, "the matrix")
+    named = _states_of_matrix(matrix.shape, states)
+    positions = np.arange(len(matrix))
+    return Entries(named, matrix_blocks(matrix.T if transpose else matrix, positions, positions))
+
+
+def from_sparse(data: Any, states: Iterable[Hashable] | None, transpose: bool) -> Entries:
+    import numpy as np
+
+    named = _states_of_matrix(data.shape, states)
+    if data.shape[0] >= LOST_POSITION:
+        raise LimitError("a chain has at most 4 billion states")
+    matrix = data.T if transpose else data
+
+    def blocks() -> Iterator[Block]:
+        # SciPy would add repeated entries in floating point, so they go as they are.
+        if matrix.format == "coo" and not matrix.has_canonical_format:
+            lengths = np.bincount(matrix.row, minlength=matrix.shape[0])
+            order = np.argsort(matrix.row, kind="stable")
+            targets, entries = matrix.col[order], matrix.data[order]
+        else:
+            rows = matrix.tocsr()
+            lengths, targets, entries = np.diff(rows.indptr), rows.indices, rows.data[: rows.indptr[-1]]
+        yield 0, np.repeat(np.arange(len(lengths), dtype="<u4"), lengths), targets[: len(entries)], entries
+        empty = np.flatnonzero(lengths == 0)
+        yield 0, empty, empty, np.zeros(len(empty))
+
+    return Entries(named, blocks())
+
+
+class Positions(dict[Hashable, int]):
+    """Numbers states in the order in which they are first met."""
+
+    def __init__(self, states: Iterable[Hashable] = ()) -> None:
+        self.states: list[Hashable] = []
+        for state in states:
+            self.source(state)
+
+    def __missing__(self, state: Hashable) -> int:
+        if state is LOST:
+            return LOST_POSITION
+        if state != state:
+            raise InputError(f"{state!r} cannot be a state, since it does not equal itself")
+        self[state] = len(self.states)
+        self.states.append(state)
+        return self[state]
+
+    def target(self, state: Any) -> int:
+        try:
+            return self[state]
+        except TypeError:
+            raise InputError(f"{state!r} cannot be a state, since it is not hashable; use a tuple") from None
+
+    def source(self, state: Any) -> int:
+        if state is LOST:
+            raise InputError("LOST is not a state: a move can lead to it, but none starts from it")
+        return self.target(state)
+
+
+def from_edges(edges: Iterable[tuple[int, Any, Any, Any]], positions: Positions) -> Entries:
+    """Edges are a step, a source, a target and an entry."""
+    steps: dict[int, Block] = {}
+    for step, source, target, entry in edges:
+        _, sources, targets, entries = steps.get(step) or steps.setdefault(step, (step, [], [], []))
+        sources.append(positions.source(source))
+        targets.append(positions.target(target))
+        entries.append(entry)
+    return Entries(positions.states, steps.values())
+
+
+def _is_pair(move: Any) -> bool:
+    return isinstance(move, tuple | list) and len(move) == 2
+
+
+def _pairs(moves: Any, state: Hashable) -> Iterable[Any]:
+    """One state's moves, which are a dict or pairs of a next state and its probability."""
+    if isinstance(moves, Mapping) or is_a(moves, "pandas", "Series"):
+        return list(moves.items())
+    listed = list(moves) if isinstance(moves, Iterable) else [moves]
+    if not all(map(_is_pair, listed)):
+        fault = next(move for move in listed if not _is_pair(move))
+        raise InputError(
+            f"the moves from {state!r} must be (next state, probability) pairs or a dict, and {fault!r} is "
+            "no such pair; an absorbing state has an empty list"
+        )
+    return listed
+
+
+def from_mapping(data: Mapping[Hashable, Any], transpose: bool) -> Entries:
+    moves = ((outer, inner, entry) for outer, row in data.items() for inner, entry in _pairs(row, outer))
+    edges = ((0, b, a, entry) if transpose else (0, a, b, entry) for a, b, entry in moves)
+    return from_edges(edges, Positions(data))
+
+
+def from_list(data: Iterable[Any], transpose: bool) -> Entries:
+    """Pairs of states, or triples with their entry."""
+    edges = [tuple(edge) if isinstance(edge, Iterable) and not isinstance(edge, str) else () for edge in data]
+    if {len(edge) for edge in edges} not in ({2}, {3}):
+        raise InputError("a list of edges holds pairs (from, to), or else triples (from, to, probability)")
+    moves = ((0, edge[transpose], edge[not transpose], (*edge, 1)[2]) for edge in edges)
+    entries = from_edges(moves, Positions())
+    entries.rows = "scale" if len(edges[0]) == 2 else "check"
+    return entries
+
+
+def from_graph(graph: Any, weight: str | None, transpose: bool) -> Entries:
+    edges = list(graph.edges(data=True))
+    present = {key for *_, attributes in edges for key in attributes}
+    if weight is None:
+        weight = next((key for key in ("probability", "weight") if key in present), None)
+    for source, target, attributes in edges:
+        if weight is not None and weight not in attributes:
+            raise InputError(f"the edge from {source!r} to {target!r} has no {weight!r}; give every edge one")
+    if not graph.is_directed():
+        edges += [(target, source, attributes) for source, target, attributes in edges if source != target]
+    moves = (
+        (0, edge[transpose], edge[not transpose], 1 if weight is None else edge[2][weight]) for edge in edges
+    )
+    entries = from_edges(moves, Positions(graph.nodes))
+    entries.rows = "scale" if weight is None else "check"
+    return entries
+
+
+def _is_zero(entry: Any) -> bool:
+    if isinstance(entry, str):
+        return re.fullmatch(r"[0.]+(%|/\d+)?", entry) is not None
+    return not entry and isinstance(entry, numbers.Number)
+
+
+def from_rule(start: Hashable, rule: Callable[[Any], Any], max_states: int) -> Entries:
+    """Explore breadth first."""
+    positions = Positions([start])
+    sources: list[int] = []
+    targets: list[int] = []
+    entries: list[Any] = []
+    # The list grows while it is walked.
+    for source, state in enumerate(positions.states):
+        for target, entry in _pairs(rule(state), state):
+            sources.append(source)
+            # A move that never happens leads to no new state.
+            targets.append(source if _is_zero(entry) else positions.target(target))
+            entries.append(entry)
+        if len(positions) > max_states:
+            raise LimitError(
+                f"the rule leads to more than {max_states} states, such as {positions.states[-1]!r}; raise "
+                "`max_states`, keep less in a state, or end long walks with kstep.LOST"
+            )
+    return Entries(positions.states, [(0, sources, targets, entries)])
