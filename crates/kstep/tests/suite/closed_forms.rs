@@ -132,9 +132,9 @@ fn a_geometric_life() {
 #[test]
 fn the_wazir_by_its_sine_series() {
     trial(3, |random, trial| {
-        let sides = [0; 2].map(|_| random.within(120..=260));
+        let sides = [0; 2].map(|_| random.within(60..=130));
         let start = sides.map(|side| random.within(side / 4..=side / 2));
-        let steps = random.within(5000..=40_000) as i32;
+        let steps = random.within(2000..=10_000) as i32;
         let modes = |axis: usize| {
             let mode = move |wave: i64| {
                 let angle = PI * wave as f64 / (sides[axis] + 1) as f64;

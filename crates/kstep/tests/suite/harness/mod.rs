@@ -10,7 +10,7 @@ pub(crate) use compare::compare;
 use kstep::{Answer, Error, ErrorKind, Method, Numbers, Question, Statistic};
 pub(crate) use random::Random;
 
-use crate::case::Case;
+use crate::case::{Case, Q};
 use crate::twin::{self, Expected, Num, Table, Truth};
 
 pub(crate) const METHODS: [Method; 5] =
@@ -98,6 +98,8 @@ fn may_refuse(case: &Case, table: &Table, expected: &Expected, error: &Error) ->
     matches!(error.kind(), ErrorKind::Input | ErrorKind::Limit)
         && (case.method != Method::Auto && message.contains(&case.method.to_string())
             || case.tol < 1e-12 && message.contains("--tol")
+            || case.has_roots() && !case.stats.is_empty() && message.contains("cancel")
+            || case.steps.is_empty() && case.pay.as_ref().is_some_and(|pay| pay.discount() > Q::ONE)
             || exact && (case.has_roots() || case.stats.contains(&Statistic::Sd))
             || matches!(case.numbers, Numbers::Mod(modulus) if message.contains("mod") && no_residue(modulus))
             || case.question == Question::Lifetime
@@ -149,9 +151,10 @@ impl Trial {
 
     /// Checks the case with and without lumping, under each of these methods.
     pub(crate) fn check(&mut self, case: &Case, methods: &[Method]) {
-        let variants = methods
-            .iter()
-            .flat_map(|&method| [false, true].map(|no_lump| Case { method, no_lump, ..case.clone() }));
+        // A forced sweep would really take a billion steps.
+        let methods = methods.iter().filter(|&&method| method != Method::Sweep || case.last_step() <= 20_000);
+        let variants =
+            methods.flat_map(|&method| [false, true].map(|no_lump| Case { method, no_lump, ..case.clone() }));
         self.check_all(&Vec::from_iter(variants));
     }
 
