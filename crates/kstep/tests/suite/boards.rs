@@ -13,7 +13,9 @@ fn small_boards_under_every_method() {
     let trial = trial(700, |random, trial| {
         let most = random.one_of(&[4, 9, 16, 30, 50]);
         let Some(case) = board::any(random, most, 20).walk(random) else { return };
-        let most = random.one_of(&[4, 9, 24]);
+        // A landscape's fractions grow by hundreds of digits a step.
+        let is_land = matches!(&case.model, Model::Board(board) if board.land.is_some());
+        let most = random.one_of(&[4, 9, 24]).min(if is_land { 4 } else { 24 });
         trial.check(&Case { steps: few_steps(random, most), numbers: any_numbers(random), ..case }, &METHODS);
     });
     trial.assert_serves(Method::Sweep, 75);

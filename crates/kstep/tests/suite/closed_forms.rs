@@ -32,6 +32,8 @@ fn the_rook_by_its_eigenvalues() {
         );
         let mut cell = || Vec::from_iter(sides.iter().map(|side| random.one_of(&[0, 0, side - 1, side / 2])));
         let (start, targets) = (cell(), std::collections::BTreeSet::from([cell(), cell(), cell()]));
+        // Each further target multiplies the classes along every axis.
+        let targets = Vec::from_iter(targets.into_iter().take(if sides.len() > 5 { 1 } else { 3 }));
         let steps = huge_steps(random)[0];
         let system = System::Mod(prime);
         let term = |target: &Vec<i64>, uniform: &Vec<i64>| {

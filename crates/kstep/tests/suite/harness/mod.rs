@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) use compare::compare;
-use kstep::{Answer, Error, ErrorKind, Method, Numbers, Question, Statistic};
+use kstep::{Answer, Edge, Error, ErrorKind, Method, Numbers, Question, Statistic};
 pub(crate) use random::Random;
 
-use crate::case::{Case, Q};
+use crate::case::{Case, Model, Q};
 use crate::twin::{self, Expected, Num, Table, Truth};
 
 pub(crate) const METHODS: [Method; 5] =
@@ -90,7 +90,13 @@ fn may_refuse(case: &Case, table: &Table, expected: &Expected, error: &Error) ->
             Truth::Net(Num::Exact(gain), Num::Exact(cost)) => vec![gain, cost],
             _ => Vec::new(),
         });
-        let divides = case.hazard || case.steps.is_empty();
+        // On a huge board, the engine may also divide in cells that the twin never lists.
+        let is_huge = matches!(&case.model, Model::Board(board) if !board.is_listed() && board.edge == Some(Edge::Legal));
+        let divides = case.hazard
+            || case.steps.is_empty()
+            || is_huge
+                && case.question != Question::Count
+                && (2..100).any(|factor| modulus.is_multiple_of(factor));
         divides
             || !twin::is_invertible(case, table, modulus)
             || results.clone().any(|value| twin::residue(value, modulus).is_none())

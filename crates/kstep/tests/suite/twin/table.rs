@@ -28,15 +28,11 @@ pub(crate) struct Table {
 }
 
 fn chain_rows(chain: &ChainSpec, entries: &[(usize, usize, Q)]) -> Vec<Vec<Move>> {
-    let summed = |entries: &[(usize, usize, Q)]| {
-        let mut rows = vec![std::collections::BTreeMap::<usize, Q>::new(); chain.states];
-        for (from, to, entry) in entries {
-            *rows[*from].entry(*to).or_default() += entry;
-        }
-        rows
-    };
-    let whole =
-        chain.phases.iter().all(|(_, entries)| summed(entries).iter().flatten().all(|(_, q)| q.is_int()));
+    let mut rows = vec![std::collections::BTreeMap::<usize, Q>::new(); chain.states];
+    for (from, to, entry) in entries {
+        *rows[*from].entry(*to).or_default() += entry;
+    }
+    let whole = chain.phases.iter().flat_map(|(_, entries)| entries).all(|(_, _, entry)| entry.is_int());
     let row = |(from, entries): (usize, std::collections::BTreeMap<usize, Q>)| {
         let total = entries.values().fold(Q::ZERO, |sum, entry| sum + entry);
         let filler = |to, chance| Move { to, chance, ways: Q::ZERO };
@@ -55,7 +51,7 @@ fn chain_rows(chain: &ChainSpec, entries: &[(usize, usize, Q)]) -> Vec<Vec<Move>
         }
         moves
     };
-    summed(entries).into_iter().enumerate().map(row).collect()
+    rows.into_iter().enumerate().map(row).collect()
 }
 
 impl Table {
