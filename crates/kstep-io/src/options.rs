@@ -57,16 +57,7 @@ impl ReadOptions {
 
     /// Refuses `what` if it needs more than the memory limit.
     pub(crate) fn reserve(&self, bytes: f64, what: &str) -> Result<()> {
-        let fits = match self.max_memory {
-            Some(limit) => bytes <= limit as f64,
-            None => Vec::<u8>::new().try_reserve((bytes / 0.75) as usize).is_ok(),
-        };
-        if fits {
-            return Ok(());
-        }
-        Err(Error::limit(format!(
-            "{what} needs more memory than --max-memory; raise the limit, or use a smaller file"
-        )))
+        kstep::check_memory(bytes, self.max_memory, what, "raise the limit, or use a smaller file")
     }
 }
 

@@ -44,12 +44,22 @@ pub(crate) enum Names {
     Listed {
         text: String,
         ends: Vec<usize>,
-        index: HashTable<u32>,
+        /// Each state with its hash, so that growing never fetches a name.
+        index: HashTable<(u32, u32)>,
     },
 }
 
 fn listed<'a>(text: &'a str, ends: &[usize], state: usize) -> &'a str {
     &text[state.checked_sub(1).map_or(0, |before| ends[before])..ends[state]]
+}
+
+fn short_hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+/// The table uses both ends of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Names {
@@ -84,9 +94,13 @@ impl Names {
                 let state = usize::try_from(name.parse::<u64>().ok()?.checked_sub(*first)?).ok()?;
                 (state < *count).then_some(state)
             }
-            Self::Listed { text, ends, index } => index
-                .find(FxBuildHasher.hash_one(name), |&state| listed(text, ends, state as usize) == name)
-                .map(|&state| state as usize),
+            Self::Listed { text, ends, index } => {
+                let hash = short_hash(name);
+                let found = index.find(spread(hash), |known| {
+                    known.1 == hash && listed(text, ends, known.0 as usize) == name
+                });
+                found.map(|known| known.0 as usize)
+            }
         }
     }
 
@@ -95,8 +109,8 @@ impl Names {
         let Self::Listed { text, ends, index } = self else { return None };
         text.push_str(name);
         ends.push(text.len());
-        let hash = |&state: &u32| FxBuildHasher.hash_one(listed(text, ends, state as usize));
-        index.insert_unique(FxBuildHasher.hash_one(name), ends.len() as u32 - 1, hash);
+        let hash = short_hash(name);
+        index.insert_unique(spread(hash), (ends.len() as u32 - 1, hash), |known| spread(known.1));
         Some(ends.len() - 1)
     }
 }

@@ -71,3 +71,27 @@ pub(super) fn spell(negative: bool, digits: &str, leading: i128, plain: Range<i1
         _ => format!("{sign}0.{}{digits}", "0".repeat((-leading - 1) as usize)),
     }
 }
+
+/// The shortest decimal that rounds to a double from about 1e-15 to 1e15, as digits and an exponent.
+/// `None` for any other, and for a power of two, whose rounding interval is lopsided.
+pub(super) fn shortest(value: f64) -> Option<(u64, i16)> {
+    const FIVES: [u128; 32] = {
+        let (mut fives, mut power) = ([1; 32], 1);
+        while power < 32 {
+            fives[power] = fives[power - 1] * 5;
+            power += 1;
+        }
+        fives
+    };
+    let (fraction, shift) = (value.to_bits() & ((1 << 52) - 1), 1075 - (value.to_bits() >> 52) as i32);
+    if fraction == 0 || !(2..=102).contains(&shift) {
+        return None;
+    }
+    // Times 10^places, the interval that rounds to the value is 1 to 10 wide, and its ends are not whole.
+    let places = ((shift * 78913) >> 18) + 1;
+    let (half_width, point) = (FIVES[places as usize], shift - places + 1);
+    let middle = u128::from(fraction | 1 << 52) * 2 * half_width;
+    let (below, top) = (((middle - half_width) >> point) as u64, ((middle + half_width) >> point) as u64);
+    let nearest = (middle + (1 << (point - 1)) - 1 + (middle >> point & 1)) >> point;
+    Some((if top / 10 * 10 > below { top / 10 * 10 } else { nearest as u64 }, -places as i16))
+}

@@ -95,7 +95,12 @@ impl Number {
         while let Some(&byte) = text.get(end) {
             match byte {
                 b'0'..=b'9' => {
-                    digits = digits.and_then(|sum| sum.checked_mul(10)?.checked_add(u64::from(byte - b'0')));
+                    let digit = u64::from(byte - b'0');
+                    digits = if count < 19 {
+                        digits.map(|sum| sum * 10 + digit)
+                    } else {
+                        digits.and_then(|sum| sum.checked_mul(10)?.checked_add(digit))
+                    };
                     count += 1;
                 }
                 b'.' if point.is_none() => point = Some(count),
@@ -132,7 +137,10 @@ impl Number {
 
     /// The shortest decimal that prints as this double, so `0.1` is exactly 1/10.
     pub fn from_f64(value: f64) -> Result<Self> {
-        Self::from_ascii(ryu::Buffer::new().format(value).as_bytes())
+        match super::decimal::shortest(value.abs()) {
+            Some((digits, exponent)) => Ok(Self::decimal(value < 0.0, digits, exponent)),
+            None => Self::from_ascii(ryu::Buffer::new().format(value).as_bytes()),
+        }
     }
 
     pub(crate) fn from_ratio(ratio: Ratio) -> Self {
@@ -149,6 +157,16 @@ impl Number {
                 if negative { -size } else { size }
             }
             Repr::Ratio(ratio) => Ratio::clone(ratio),
+        }
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Repr::Decimal { .. } => 0,
+            Repr::Ratio(ratio) => {
+                64 + size_of_val(ratio.numerator().as_sign_words().1)
+                    + size_of_val(ratio.denominator().as_words())
+            }
         }
     }
 
@@ -316,6 +334,16 @@ mod tests {
             ("1200", "1200"),
         ] {
             assert_eq!(text.parse::<Number>().unwrap().to_string(), printed);
+        }
+    }
+
+    #[test]
+    fn a_double_is_the_decimal_that_it_prints_as() {
+        let mut bits = 1u64;
+        for round in 0..50_000 {
+            bits = bits.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            let value = (bits >> (11 + round % 47)) as f64 / 10f64.powi(round % 31);
+            assert_eq!(Number::from_f64(value).unwrap(), ryu::Buffer::new().format(value).parse().unwrap());
         }
     }
 

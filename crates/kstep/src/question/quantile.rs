@@ -103,7 +103,9 @@ impl Search<'_> {
         }
         // The quantile is at least `low`, and at most `high` once that is known.
         let (mut low, mut high, mut rung) = (0u128, None::<u128>, 0);
-        let mut guess = mean.real().map_or(PROBES, |mean| (2.0 * mean.to_f64() + 2.0).min(1e30) as u128);
+        // A low quantile may be near, however far the mean is.
+        let far = mean.real().map_or(PROBES, |mean| (2.0 * mean.to_f64() + 2.0).min(1e30) as u128);
+        let mut guess = far.min(1 << 30);
         loop {
             let last = high.map_or(guess, |high| high.saturating_sub(1));
             let mut steps: Vec<u128> = (0..=PROBES)
@@ -111,8 +113,16 @@ impl Search<'_> {
                 .collect();
             steps.dedup();
             let before = high.map(|high| high - low);
+            // Even 128 bits have fewer digits to give after very many steps.
+            let floor = last as f64 * (self.setting.alive.states + 8) as f64 * 16.0 * Long::ROUNDING;
+            let system = if let System::Float(tolerance) = LADDER[rung] {
+                System::Float(tolerance.max(floor.min(1e-3)))
+            } else {
+                System::Exact
+            };
+            let margins = planner.in_system(system, |planner| self.margins(planner, &steps));
             for (step, margin) in
-                steps.iter().zip(planner.in_system(LADDER[rung], |planner| self.margins(planner, &steps))?)
+                steps.iter().zip(margins.map_err(|error| error.within("--stat: the search for a quantile"))?)
             {
                 match sign(&margin) {
                     Some(Less) => low = step + 1,
@@ -126,7 +136,8 @@ impl Search<'_> {
                         "--stat: a quantile lies beyond 1e29 steps, too far to find; ask for the mean",
                     ));
                 }
-                (guess, rung) = (guess * 8, if low <= guess / 2 { (rung + 1).min(2) } else { rung });
+                rung = if low <= guess / 2 { (rung + 1).min(2) } else { rung };
+                guess = (guess * 8).max(far.min(guess << 20));
                 continue;
             };
             let error = (high - low) as f64 / high as f64;

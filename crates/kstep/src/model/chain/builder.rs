@@ -80,18 +80,21 @@ impl Entries {
         }
         let mut matrix = self.in_order;
         if !self.late.is_empty() {
-            self.late.sort_unstable();
-            let (early, mut late) = (std::mem::replace(&mut matrix, SparseBuilder::new()), &self.late[..]);
-            for row in 0..states {
-                for at in early.starts[row] as usize..early.starts[row + 1] as usize {
-                    matrix.push(early.columns[at], early.ids[at]);
-                }
-                while let [[from, to, id], rest @ ..] = late
-                    && *from as usize == row
-                {
-                    matrix.push(*to, *id);
-                    late = rest;
-                }
+            // A counting sort by row, so that the time stays linear whatever the order.
+            let mut ends = vec![0u32; states + 1];
+            self.late.iter().for_each(|&[from, ..]| ends[from as usize + 1] += 1);
+            (1..=states).for_each(|row| ends[row] += ends[row - 1]);
+            let mut late = vec![[0u32; 2]; self.late.len()];
+            for [from, to, id] in std::mem::take(&mut self.late) {
+                late[ends[from as usize] as usize] = [to, id];
+                ends[from as usize] += 1;
+            }
+            let (early, mut first) = (std::mem::replace(&mut matrix, SparseBuilder::new()), 0);
+            for (own, end) in early.starts.windows(2).zip(ends) {
+                (own[0] as usize..own[1] as usize)
+                    .for_each(|at| matrix.push(early.columns[at], early.ids[at]));
+                late[first..end as usize].iter().for_each(|&[to, id]| matrix.push(to, id));
+                first = end as usize;
                 matrix.end_row(values);
             }
         }
@@ -139,6 +142,7 @@ impl ChainBuilder {
         }
         let steps = self.other_steps.len() as f64 + 1.0;
         let bytes = states as f64 * (40.0 + 10.0 * steps)
+            + 1500.0 * steps
             + self.items as f64 * 24.0
             + self.names.bytes() as f64 * 2.0;
         let what = format!("a chain of {states} states and {} entries or more", self.items);
@@ -189,7 +193,10 @@ impl ChainBuilder {
                 "the entry {entry} is negative; entries are probabilities or counts"
             )));
         }
-        Ok(Weight((!number.is_zero()).then(|| self.values.add_number(number))))
+        let known = self.values.len();
+        let weight = Weight((!number.is_zero()).then(|| self.values.add_number(number)));
+        self.grow((self.values.len() - known) * (1 + number.heap_bytes() / 8))?;
+        Ok(weight)
     }
 
     /// Adds an entry. A zero is no transition, but it gives `from` a row, so it is not absorbing.
@@ -284,7 +291,7 @@ impl ChainBuilder {
     pub fn state_reward(&mut self, name: &str, state: usize, amount: &Number) -> Result<()> {
         self.include(state)?;
         self.own_reward(name).states.extend((!amount.is_zero()).then(|| (state as u32, amount.clone())));
-        self.grow(usize::from(!amount.is_zero()))
+        self.grow(if amount.is_zero() { 0 } else { 3 + amount.heap_bytes() / 16 })
     }
 
     /// Adds to a named reward an amount for a move; with no `to`, for any move from the state.
@@ -298,7 +305,7 @@ impl ChainBuilder {
         self.include(from.max(to.unwrap_or(0)))?;
         let paid = (!amount.is_zero()).then(|| (from as u32, to.map_or(OUT, |to| to as u32), amount.clone()));
         self.own_reward(name).transitions.extend(paid);
-        self.grow(usize::from(!amount.is_zero()))
+        self.grow(if amount.is_zero() { 0 } else { 3 + amount.heap_bytes() / 16 })
     }
 
     /// Sets the rule for rows that do not sum to 1.

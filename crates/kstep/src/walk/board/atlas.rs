@@ -77,8 +77,9 @@ impl Atlas {
 
     /// The codes of the map from a cell on.
     pub(super) fn codes(&self, from: &Point) -> Option<&[u8]> {
+        let map = self.map.as_ref()?;
         let index = (0..self.axes).fold(0, |index, axis| index * (self.whole.last[axis] + 1) + from[axis]);
-        Some(&self.map.as_ref()?.cells[index as usize..])
+        Some(&map.cells[index as usize..])
     }
 
     fn label(&self, name: &str) -> Option<u8> {
