@@ -106,7 +106,7 @@ def test_every_form_of_a_landscape(resistance, absorption):
 
 
 def test_exact_answers_of_any_size_are_python_numbers():
-    assert Board(line="Z").count(start=0, steps=20_000) == 2**20_000
+    assert Board(line=3, wrap=True).count(start=0, steps=20_000) == 2**20_000
     chance = Board(3).survive(start=(0, 0), steps=9000, exact=True)
     assert type(chance) is Fraction and chance == Fraction(1, 4**9000)
     assert Board(3, edge="stay").lifetime(start=(0, 0)) == math.inf
