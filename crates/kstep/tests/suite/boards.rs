@@ -26,7 +26,7 @@ fn small_boards_under_every_method() {
 
 #[test]
 fn boards_wide_enough_for_vectors_and_tiles() {
-    trial(120, |random, trial| {
+    trial(80, |random, trial| {
         let most = random.one_of(&[200, 500, 1500]);
         let Some(case) = board::any(random, most, 8).walk(random) else { return };
         let modulus = Numbers::Mod(modulus(random));

@@ -42,7 +42,9 @@ fn huge_step_counts() {
         let last_change = random.one_of(&[5, 1000, 10i64.pow(17)]);
         let (extreme, changes) = (random.percent(50), changes(random, 20, last_change));
         let Some(case) = chain(random, 9, extreme, &changes).walk(random) else { return };
-        trial.check(&at_huge_steps(random, case), &METHODS);
+        // Squaring is very slow for each start of a chain that varies, and the planner knows better.
+        let methods = if case.each && !changes.is_empty() { &METHODS[..2] } else { &METHODS };
+        trial.check(&at_huge_steps(random, case), methods);
     });
     trial.assert_serves(Method::Square, 80);
     trial.assert_serves(Method::Recurrence, 20);

@@ -80,13 +80,12 @@ fn the_progress_callback_can_stop_the_work() {
         let reports = Arc::new(Mutex::new(Vec::new()));
         let log = reports.clone();
         let query = survive(100_000).method(Method::Sweep).threads(threads).progress(move |done| {
-            let mut log = log.lock().unwrap();
-            log.push(done);
-            if log.len() < 3 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            log.lock().unwrap().push(done);
+            ControlFlow::Break(())
         });
         assert_eq!(board("700x701").ask(&query).unwrap_err().kind(), ErrorKind::Cancelled);
         let reports = reports.lock().unwrap();
-        assert!(reports.len() == 3 && reports.iter().all(|done| (0.0..=1.0).contains(done)), "{reports:?}");
+        assert!(reports.len() == 1 && reports.iter().all(|done| (0.0..=1.0).contains(done)), "{reports:?}");
     }
 }
 

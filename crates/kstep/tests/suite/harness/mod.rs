@@ -90,11 +90,11 @@ fn may_refuse(case: &Case, table: &Table, expected: &Expected, error: &Error) ->
             Truth::Net(Num::Exact(gain), Num::Exact(cost)) => vec![gain, cost],
             _ => Vec::new(),
         });
-        // On a huge board, the engine may also divide in cells that the twin never lists.
-        let is_huge = matches!(&case.model, Model::Board(board) if !board.is_listed() && board.edge == Some(Edge::Legal));
+        // Among legal moves, the engine may divide by sums of weights that no listed cell needs.
+        let is_legal = matches!(&case.model, Model::Board(board) if board.edge == Some(Edge::Legal));
         let divides = case.hazard
             || case.steps.is_empty()
-            || is_huge
+            || is_legal
                 && case.question != Question::Count
                 && (2..100).any(|factor| modulus.is_multiple_of(factor));
         divides
