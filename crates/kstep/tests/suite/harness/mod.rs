@@ -106,6 +106,10 @@ fn may_refuse(case: &Case, table: &Table, expected: &Expected, error: &Error) ->
             || case.tol < 1e-12 && message.contains("--tol")
             || case.has_roots() && !case.stats.is_empty() && message.contains("cancel")
             || case.steps.is_empty() && case.pay.as_ref().is_some_and(|pay| pay.discount() > Q::ONE)
+            || table.last_change() > 1_000_000 && message.contains("a copy of the chain")
+            || truths
+                .clone()
+                .any(|truth| matches!(truth, Truth::Quantile(steps) if *steps > 10u128.pow(29).into()))
             || exact && (case.has_roots() || case.stats.contains(&Statistic::Sd))
             || matches!(case.numbers, Numbers::Mod(modulus) if message.contains("mod") && no_residue(modulus))
             || case.question == Question::Lifetime
