@@ -44,6 +44,11 @@ impl Candidate {
     }
 }
 
+fn no_path() -> (Outcome, Stage) {
+    let why = "no path joins the start to the target";
+    (Outcome::default(), Stage { method: "graph", arithmetic: "no arithmetic", why, ..Stage::default() })
+}
+
 impl Planner<'_> {
     fn tolerance(&self) -> Option<f64> {
         match self.system {
@@ -170,15 +175,7 @@ impl Planner<'_> {
     pub(super) fn power(&mut self, task: Task) -> Result<(Outcome, Stage)> {
         let form = self.orient(task);
         if form.states == 0 {
-            return Ok((
-                Outcome::default(),
-                Stage {
-                    method: "graph",
-                    arithmetic: "no arithmetic",
-                    why: "no path joins the start to the target",
-                    ..Stage::default()
-                },
-            ));
+            return Ok(no_path());
         }
         let integers = self.system == System::Exact;
         let mut reach = Reach::of(&form, integers, false);
@@ -217,15 +214,7 @@ impl Planner<'_> {
         if self.may_lump && forms[0].is_exact() && worthwhile && self.affords(Ok(lumping), task) {
             let lumped = forms[0].lumped();
             if lumped.states == 0 {
-                return Ok((
-                    Outcome::default(),
-                    Stage {
-                        method: "graph",
-                        arithmetic: "no arithmetic",
-                        why: "no path joins the start to the target",
-                        ..Stage::default()
-                    },
-                ));
+                return Ok(no_path());
             } else if lumped.states < forms[0].states {
                 candidates.extend(self.candidates(&lumped, 1, &Reach::of(&lumped, integers, closely)));
                 forms.push(lumped);

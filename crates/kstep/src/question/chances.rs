@@ -3,7 +3,7 @@
 use super::setting::{Setting, indicator};
 use crate::answer::Keys;
 use crate::matrix::{Side, count, without};
-use crate::number::Ratio;
+use crate::number::{Ratio, Scalar, System};
 use crate::plan::Planner;
 use crate::problem::Function;
 use crate::{Question, Result, Table, Value};
@@ -25,6 +25,22 @@ pub(super) fn survive(setting: &Setting, planner: &mut Planner) -> Result<Table>
             &setting.walk.flow(&alive.live, &lost, true).into(),
             Function::Power(&before),
         )?;
+        if let System::Mod(modulus) = planner.system
+            && at_risk.values.iter().any(Scalar::is_zero)
+        {
+            // A residue of zero does not say that nobody is alive.
+            let sizes = planner.in_system(System::Float(1e-3), |planner| {
+                setting.evaluate(planner, alive, &EVERYWHERE, Function::Power(&before))
+            })?;
+            if at_risk
+                .values
+                .iter()
+                .zip(&sizes.values)
+                .any(|(residue, size)| residue.is_zero() && !size.is_zero())
+            {
+                return Err(modulus.not_invertible());
+            }
+        }
         let lost_at_once = setting.at_start(&indicator(&lost));
         let hazard = |[start, step, _]: [usize; 3]| match step.checked_sub(steps.len() - before.len()) {
             Some(step) => losses[[start, step, 0]].over(&at_risk[[start, step, 0]]),

@@ -12,11 +12,12 @@ mod setting;
 mod sheet;
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use setting::Setting;
 
 use crate::answer::Body;
-use crate::budget::Budget;
+use crate::budget::{Budget, Limits};
 use crate::number::{Modulus, Scalar, System};
 use crate::plan::Planner;
 use crate::walk::{Needs, Walk};
@@ -72,7 +73,15 @@ fn ask(query: &Query, model: Model) -> Result<Answer> {
     };
     // Sums over all time divide by numbers that need not be invertible, though the answer is.
     let endless = matches!(wanted, System::Mod(_)) && steps.is_none() && !counts;
-    let mut found = attempt(if endless { System::Exact } else { wanted }, wanted)?;
+    let mut found = match attempt(if endless { System::Exact } else { wanted }, wanted) {
+        // A landscape is set up in floating point, which cannot settle a quantile that ties.
+        Err(error) if error.kind() == ErrorKind::Limit && query.stat.is_some() && wanted == float => {
+            let time = Some(Duration::from_secs_f64(budget.seconds_left().clamp(0.0, 5.0)));
+            let brief = Budget::new(&Limits { time, ..query.limits.clone() });
+            answer(query, model, None, (System::Exact, wanted), &brief).map_err(|_| error)?
+        }
+        found => found?,
+    };
     let System::Float(inner) = float else { return Ok(found) };
     // Where results cancel, they are computed again with more digits, and at last exactly.
     for exactly in [false, true] {

@@ -29,12 +29,21 @@ impl Double {
 /// Adds in a balanced tree, which is both more accurate and more parallel than a chain.
 #[inline(always)]
 fn tree_sum<T: Copy + std::ops::Add<Output = T>, const N: usize>(term: impl Fn(usize) -> T) -> T {
-    let pair = |first: usize| if first + 1 < N { term(first) + term(first + 1) } else { term(first) };
-    let four = |first: usize| if first + 2 < N { pair(first) + pair(first + 2) } else { pair(first) };
+    // A macro, since a closure that is not inlined would lose the SIMD level.
+    macro_rules! four {
+        ($first:literal) => {
+            match N.saturating_sub($first) {
+                ..=1 => term($first),
+                2 => term($first) + term($first + 1),
+                3 => term($first) + term($first + 1) + term($first + 2),
+                _ => (term($first) + term($first + 1)) + (term($first + 2) + term($first + 3)),
+            }
+        };
+    }
     match N {
-        ..=4 => four(0),
-        5..=8 => four(0) + four(4),
-        _ => four(0) + four(4) + four(8),
+        ..=4 => four!(0),
+        5..=8 => four!(0) + four!(4),
+        _ => four!(0) + four!(4) + four!(8),
     }
 }
 

@@ -111,7 +111,7 @@ pub(crate) fn float(
     let mut other = run.clone();
     other.operator.factor *= &factor;
     let again = Lanczos::restart(&other, setting.layout(&other, Cones::Growing).as_ref(), &setting.weights)?;
-    let longer = iterations + iterations / 16 + 2;
+    let longer = iterations + iterations / 32 + 2;
     let second = setting.basis(&other, again, longer, longer)?;
     let results = [
         setting.results(&run, &first, top, 1.0)?,
@@ -165,6 +165,7 @@ impl Setting<'_> {
         let (steps, summed) = (run.function.steps(), run.function.is_sum());
         let kept = if run.probes.len() <= FEW_PROBES { run.probes.len() } else { 0 };
         let (mut readings, mut next_look) = ([(); 2].map(|()| vec![Vec::new(); kept]), least.max(4));
+        let mut converged = least == most;
         let samples = [steps[steps.len() - 1], steps[steps.len() / 2], steps[steps.len() / 16], steps[0]];
         loop {
             lanczos.iterate(self.budget, |kernel, phase| {
@@ -188,17 +189,15 @@ impl Setting<'_> {
                 let terms = samples
                     .chunk_by(|a, b| a == b)
                     .flat_map(|same| Term::of_step(same[0], summed).into_iter().flatten().take(1));
-                if complete
-                    || least == most
-                    || terms
-                        .into_iter()
-                        .all(|term| spectrum.has_converged(term, Long::from_f64(spectrum.top)))
-                {
+                if complete || converged {
                     return Ok(Basis { spectrum, norm: lanczos.norm, readings, complete });
                 } else if done >= most {
                     return Err(UNSETTLED);
                 }
-                next_look = done + done / 10 + 2;
+                // It goes on to one more look, since a probe may see less of the vector than its norm.
+                converged =
+                    terms.into_iter().all(|term| spectrum.has_converged(term, Long::from_f64(spectrum.top)));
+                next_look = done + done / 12 + 2;
             }
         }
     }

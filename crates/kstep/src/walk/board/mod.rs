@@ -106,15 +106,23 @@ impl<'a> Survey<'a> {
     /// A rook's classes, if they apply and are smaller than the board.
     fn collapse(&self, budget: &Budget) -> Result<Option<Built>> {
         let (atlas, needs, cells) = (&self.atlas, self.needs, self.atlas.whole.volume());
-        let applies = *atlas.board.mover() == Piece::ROOK
-            && atlas.blocked.is_empty()
-            && !atlas.has_map()
-            && !(needs.each && needs.by_state);
+        let applies = *atlas.board.mover() == Piece::ROOK && atlas.blocked.is_empty() && !atlas.has_map();
         if !applies || !needs.may_lump || self.starts.len() + self.others.len() > 10_000 {
             return Ok(None);
         }
-        let all: Vec<&Region> =
-            self.others.iter().chain(if needs.each { &[] } else { &self.starts[..] }).collect();
+        // To tell single states apart from each start, every start must be a class of its own.
+        let starts: Vec<Region> = match (needs.each, needs.by_state) {
+            (true, true) if self.starts.iter().map(Region::volume).sum::<f64>() > 1000.0 => return Ok(None),
+            (true, true) => self
+                .starts
+                .iter()
+                .flat_map(|start| Shape::points(atlas.axes, start.first, start.ends()))
+                .map(|cell| Region { first: cell, last: cell, label: None })
+                .collect(),
+            (true, false) => Vec::new(),
+            (false, _) => self.starts.clone(),
+        };
+        let all: Vec<&Region> = self.others.iter().chain(&starts).collect();
         let (classes, fine) = (
             Classes::new(atlas, if needs.by_state { &all } else { &all[..self.others.len()] }),
             Classes::new(atlas, &all),
