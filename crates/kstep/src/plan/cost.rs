@@ -154,7 +154,7 @@ fn step(
     };
     // For each term and each state: when terms are added, and when they are multiplied too.
     let (add, weigh) = match arithmetic {
-        Arithmetic::Double => ((0.055, 0.05), (0.5, 0.7)),
+        Arithmetic::Double => ((0.075, 0.05), (0.6, 0.7)),
         Arithmetic::Residues => ((0.08, 0.3), (0.7, 2.0)),
         Arithmetic::Long => ((3.0, 6.0), (5.0, 6.0)),
         Arithmetic::Integers => {
@@ -176,7 +176,7 @@ fn step(
                 layout.slots as f64 * item
             };
             (
-                cells * cell + rows * 25.0 * grid.groups.len() as f64 + 20.0,
+                cells * cell + rows * 40.0 * grid.groups.len() as f64 + 20.0,
                 vectors * if terrain { 11.0 } else { 2.0 },
             )
         }
@@ -374,7 +374,7 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
     let results = run.function.len() as f64 * if run.function.is_sum() { 2.0 } else { 1.0 };
     let reading = reading(form, Arithmetic::Double, 0.0);
     let (passes, extra) = if few { (2.0, 2.0 * reading) } else { (4.0, 0.2 * results * cells) };
-    let iteration = 2.0 * one + 1.1 * cells + extra + 150.0;
+    let iteration = 2.0 * one + 1.3 * cells + extra + 150.0;
     let setup = run.operator.live.len() as f64 * if refines { 60.0 } else { 12.0 }
         + if form.matrix().is_some() { 100.0 * form.entries } else { 0.0 };
     let spectra = iterations * (150.0 * iterations + results * if few { 60.0 } else { 6.0 * iterations });

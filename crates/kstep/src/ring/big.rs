@@ -46,11 +46,15 @@ fn add_columns(sum: &mut Vec<Word>, terms: &[&[Word]]) {
         let length = terms.iter().map(|term| term.len()).min().unwrap_or(0);
         let terms: [&[Word]; N] = std::array::from_fn(|term| &terms[term][..length]);
         let mut carry = 0;
-        sum.extend((0..length).map(|at| {
-            let column = terms.iter().map(|term| DoubleWord::from(term[at])).sum::<DoubleWord>() + carry;
-            carry = column >> Word::BITS;
-            column as Word
-        }));
+        sum.resize(length, 0);
+        for (at, out) in sum.iter_mut().enumerate() {
+            // Two chains of carries, which a processor runs side by side.
+            let half = |first: usize| {
+                (first..N).step_by(2).fold(0, |sum: DoubleWord, term| sum + DoubleWord::from(terms[term][at]))
+            };
+            let column = half(0) + half(1) + carry;
+            (*out, carry) = (column as Word, column >> Word::BITS);
+        }
         carry
     }
     sum.clear();

@@ -15,6 +15,10 @@ use crate::reduce::Fold;
 /// Rows shorter than this are joined, halo and all, so that the row kernel has a run-up.
 const SHORT_ROW: i64 = 64;
 
+/// The doubles in a page. A processor stalls a load that is a whole number of pages from a recent
+/// store, so the buffers lie half a page apart, and rows are padded to keep their neighbours so.
+pub(super) const PAGE: usize = 512;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub(super) shape: Shape,
@@ -110,6 +114,14 @@ impl Layout {
         for axis in (outer..=inner).rev() {
             strides[axis] = next + colour.map_or(0, |(axes, _)| (next ^ axes[axis]) & 1);
             let (down, up) = (reach[0][axis], reach[1][axis]);
+            let stalls = |stride: i64| {
+                (1..=down.max(up).min(2)).any(|rows| {
+                    (((rows * stride) >> u8::from(colour.is_some())) as usize % PAGE).abs_diff(PAGE / 2) < 40
+                })
+            };
+            while axis + 1 == inner && !joined && stalls(strides[axis]) {
+                strides[axis] += 16;
+            }
             let ghosts = shape.wraps[axis] || fold.mirrors[axis] || fold.diagonal;
             // Where the halo is all zero, neighbouring rows share it.
             next = strides[axis]
@@ -139,6 +151,11 @@ impl Layout {
         };
         layout.set_cones(run, cones);
         layout
+    }
+
+    /// How far apart to put arrays of slots, so that each starts this much further into a page.
+    pub(super) fn pitch(&self, stagger: usize) -> usize {
+        if self.slots < PAGE / 2 { self.slots } else { self.slots.next_multiple_of(PAGE) + stagger }
     }
 
     /// The index of a kept cell or a halo cell, before colours are packed.

@@ -28,8 +28,9 @@ const PARALLEL_TERMS: usize = 2_000_000;
 
 pub(super) struct Stencil<R: Ring> {
     rules: Rules<R>,
-    /// Steps go from one to the other and back.
-    buffers: [Vec<R::Item>; 2],
+    /// Two buffers, the second starting at `pitch`. Steps go from one to the other and back.
+    store: Vec<R::Item>,
+    pitch: usize,
     steps: u128,
 }
 
@@ -48,6 +49,10 @@ struct Shared<T>(*mut T, usize);
 unsafe impl<T: Send + Sync> Sync for Shared<T> {}
 
 impl<T> Shared<T> {
+    fn halves(store: &mut [T], pitch: usize) -> [Self; 2] {
+        <[_; 2]>::from(store.split_at_mut(pitch)).map(|half| Self(half.as_mut_ptr(), half.len()))
+    }
+
     /// # Safety
     /// Nothing may write to these slots while the slice lives.
     #[inline]
@@ -76,7 +81,7 @@ impl<R: Ring> Rules<R> {
     }
 
     /// The slots of a line that matter at a step.
-    #[inline]
+    #[inline(always)]
     fn slots(&self, line: usize, step: u128) -> Range<usize> {
         let (layout, line) = (&self.layout, &self.lines.lines[line]);
         let (first, end) = if layout.cones.iter().all(Option::is_none) {
@@ -101,7 +106,7 @@ impl<R: Ring> Rules<R> {
     /// # Safety
     /// Meanwhile nothing may write to the blocks within the lag in `old`, nor use this line's block
     /// or its ghosts in `new`.
-    #[inline]
+    #[inline(always)]
     unsafe fn compute(&self, line: usize, step: u128, old: &Shared<R::Item>, new: &Shared<R::Item>) {
         let (ring, colour, slots) = (self.ring, self.colour(step), self.slots(line, step));
         if slots.is_empty() {
@@ -121,7 +126,7 @@ impl<R: Ring> Rules<R> {
                 let mut weights = [&[][..]; MOST_ROWS + 1];
                 weights
                     .iter_mut()
-                    .zip(&self.weights.by_cell)
+                    .zip(self.weights.by_cell.chunks(self.weights.pitch))
                     .for_each(|(slot, all)| *slot = &all[slots.clone()]);
                 ring.weigh_rows(out, &rows[..pass.count], &weights[..pass.count]);
             }
@@ -166,15 +171,38 @@ impl<R: Ring> Stencil<R> {
         let (weights, scale) = Weights::new(ring, run, grid, layout)?;
         let irregular = weights.classes.as_ref().map(|classes| |class: u32| classes.regular != Some(class));
         let lines = Lines::new(layout, grid, &run.operator.live, irregular);
-        let buffers = [(); 2].map(|()| vec![ring.zero(); layout.slots]);
-        Ok((Self { rules: Rules { ring, layout: layout.clone(), lines, weights }, buffers, steps: 0 }, scale))
+        let pitch = layout.pitch(layout::PAGE / 2);
+        let store = vec![ring.zero(); pitch + layout.slots];
+        Ok((
+            Self { rules: Rules { ring, layout: layout.clone(), lines, weights }, store, pitch, steps: 0 },
+            scale,
+        ))
+    }
+
+    /// Takes the steps of a board of one line, where any schedule would cost more than the sums.
+    fn run_small(&mut self, steps: u64) {
+        for _ in 0..steps {
+            self.steps += 1;
+            let (shared, now) = (Shared::halves(&mut self.store, self.pitch), self.steps as usize & 1);
+            // SAFETY: this thread alone has the buffers.
+            unsafe { self.rules.compute(0, self.steps, &shared[1 - now], &shared[now]) };
+            if !self.rules.lines.tiled {
+                self.refresh();
+            }
+        }
+    }
+
+    /// The rules, and the buffer that holds the vector now.
+    #[inline]
+    fn current(&mut self) -> (&Rules<R>, &mut [R::Item]) {
+        (&self.rules, &mut self.store[self.pitch * (self.steps as usize & 1)..][..self.rules.layout.slots])
     }
 
     /// Takes `steps` steps in one tile.
     fn tile(&mut self, steps: usize, batch: usize, budget: &Budget) {
         let (rules, done, terms) = (&self.rules, self.steps, self.work() * steps);
         let Lines { lines, lines_per_block, thickness, lag, .. } = &rules.lines;
-        let shared = self.buffers.each_mut().map(|buffer| Shared(buffer.as_mut_ptr(), buffer.len()));
+        let shared = Shared::halves(&mut self.store, self.pitch);
         let compute = |step: usize, blocks: Range<usize>| {
             let step = done + step as u128 + 1;
             let (old, new) = (&shared[!step as usize & 1], &shared[step as usize & 1]);
@@ -185,29 +213,23 @@ impl<R: Ring> Stencil<R> {
                 unsafe { rules.compute(line, step, old, new) };
             }
         };
-        if lines.len() == 1 {
-            (0..steps).for_each(|step| compute(step, 0..1));
-        } else {
-            let extents =
-                (1..=steps).map(|step| rules.layout.extent(rules.layout.outer, done + step as u128));
-            let extent = extents
-                .filter(|extent| !extent.is_empty())
-                .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-            let blocks = extent.map_or(0..0, |extent| {
-                (extent.start / thickness) as usize..((extent.end - 1) / thickness) as usize + 1
-            });
-            let slow = if R::HARDWARE { 1 } else { 16 };
-            let alone = terms * slow * blocks.len() * lines_per_block / lines.len() < PARALLEL_TERMS
-                || budget.threads() == 1;
-            schedule::tile(
-                blocks,
-                steps,
-                (*lag, batch),
-                if alone { 1 } else { 3 * budget.threads() },
-                budget,
-                &compute,
-            );
-        }
+        let extents = (1..=steps).map(|step| rules.layout.extent(rules.layout.outer, done + step as u128));
+        let extent =
+            extents.filter(|extent| !extent.is_empty()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        let blocks = extent.map_or(0..0, |extent| {
+            (extent.start / thickness) as usize..((extent.end - 1) / thickness) as usize + 1
+        });
+        let slow = if R::HARDWARE { 1 } else { 16 };
+        let alone = terms * slow * blocks.len() * lines_per_block / lines.len() < PARALLEL_TERMS
+            || budget.threads() == 1;
+        schedule::tile(
+            blocks,
+            steps,
+            (*lag, batch),
+            if alone { 1 } else { 3 * budget.threads() },
+            budget,
+            &compute,
+        );
         self.steps += steps as u128;
         if !self.rules.lines.tiled {
             self.refresh();
@@ -218,12 +240,15 @@ impl<R: Ring> Stencil<R> {
 impl<R: Ring> Stepper<R> for Stencil<R> {
     fn advance(&mut self, steps: u64, budget: &Budget) {
         let Lines { ref lines, lines_per_block, lag, tiled, .. } = self.rules.lines;
-        let arrays = 2 + self.rules.weights.by_cell.len();
+        if lines.len() == 1 {
+            return self.run_small(steps);
+        }
+        let arrays = 2 + self.rules.weights.arrays();
         let block_bytes =
             (arrays * size_of::<R::Item>() * self.rules.layout.slots * lines_per_block / lines.len()).max(1);
         let batch = (CACHE / 8 / block_bytes).max(1);
         // Past the second-level cache, a shallow tile still saves trips to memory.
-        let depth = if tiled { (CACHE / (block_bytes * lag.max(1))).clamp(8, 32) } else { 1 };
+        let depth = if tiled { (CACHE / (block_bytes * lag.max(1))).clamp(6, 32) } else { 1 };
         let mut left = steps;
         while left > 0 {
             let now = left.min(depth as u64);
@@ -233,7 +258,7 @@ impl<R: Ring> Stepper<R> for Stencil<R> {
     }
 
     fn vector(&mut self) -> &mut [R::Item] {
-        &mut self.buffers[self.steps as usize & 1]
+        self.current().1
     }
 
     fn spans(&self) -> Vec<Range<usize>> {
@@ -253,18 +278,15 @@ impl<R: Ring> Stepper<R> for Stencil<R> {
     fn fill(&mut self, value: &R::Item) {
         let (zero, colour) = (self.rules.ring.zero(), self.rules.colour(self.steps));
         self.spans().into_iter().for_each(|span| self.vector()[span].fill(value.clone()));
-        let vector = &mut self.buffers[self.steps as usize & 1];
-        self.rules.lines.patches[colour]
-            .zeros
-            .items
-            .iter()
-            .for_each(|&slot| vector[slot as usize] = zero.clone());
+        let (rules, vector) = self.current();
+        rules.lines.patches[colour].zeros.items.iter().for_each(|&slot| vector[slot as usize] = zero.clone());
     }
 
     #[inline]
     fn refresh(&mut self) {
-        let vector = &mut self.buffers[self.steps as usize & 1];
-        for &(ghost, source) in &self.rules.lines.patches[self.rules.colour(self.steps)].ghosts.items {
+        let colour = self.rules.colour(self.steps);
+        let (rules, vector) = self.current();
+        for &(ghost, source) in &rules.lines.patches[colour].ghosts.items {
             vector[ghost as usize] = vector[source as usize].clone();
         }
     }
@@ -274,6 +296,6 @@ impl<R: Ring> Stepper<R> for Stencil<R> {
     }
 
     fn work(&self) -> usize {
-        self.rules.layout.slots * (self.rules.layout.terms() + 3 * self.rules.weights.by_cell.len())
+        self.rules.layout.slots * (self.rules.layout.terms() + 3 * self.rules.weights.arrays())
     }
 }

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 
-use super::Layout;
+use super::layout::{Layout, PAGE};
 use crate::kernel::{Classes, Scale};
 use crate::matrix::{Values, members};
 use crate::number::Long;
@@ -14,7 +14,9 @@ pub(super) struct Weights<T> {
     pub passes: Vec<Pass<T>>,
     pub classes: Option<Classes<T>>,
     /// For a landscape, the weight at each slot of each move of its one pass.
-    pub by_cell: Vec<Vec<T>>,
+    pub by_cell: Vec<T>,
+    /// From one move's weights to the next.
+    pub pitch: usize,
     /// The relative error of a step.
     pub error: f64,
 }
@@ -42,6 +44,11 @@ impl<T> Pass<T> {
 }
 
 impl<T: Clone> Weights<T> {
+    /// The number of arrays of weights by cell.
+    pub(super) fn arrays(&self) -> usize {
+        self.by_cell.len() / self.pitch
+    }
+
     pub(super) fn new<R: Ring<Item = T>>(
         ring: R,
         run: &Run,
@@ -78,7 +85,7 @@ impl<T: Clone> Weights<T> {
             };
             error += table.error + R::dot_error(2);
         }
-        Ok((Self { passes, classes, by_cell: Vec::new(), error }, scale))
+        Ok((Self { passes, classes, by_cell: Vec::new(), pitch: 1, error }, scale))
     }
 
     fn of_terrain<R: Ring<Item = T>, A: Arithmetic>(
@@ -94,7 +101,8 @@ impl<T: Clone> Weights<T> {
         let offset =
             |step| if layout.moves.iter().any(|(known, _)| known == step) { layout.offset(step) } else { 0 };
         let offsets: Vec<i64> = steps.iter().map(offset).chain([0]).collect();
-        let mut by_cell: Vec<Vec<T>> = offsets.iter().map(|_| vec![ring.zero(); layout.slots]).collect();
+        let pitch = layout.pitch(PAGE / offsets.len());
+        let mut by_cell = vec![ring.zero(); pitch * offsets.len()];
         let (factor, mut least) =
             ((!operator.factor.is_one()).then(|| Long::from_ratio(&operator.factor)), 0);
         for cell in members(&operator.live) {
@@ -114,10 +122,10 @@ impl<T: Clone> Weights<T> {
                 // The steps are sorted, so the opposite of each is as far from the other end.
                 match operator.transposed && index < steps.len() {
                     true => {
-                        by_cell[steps.len() - 1 - index][slot.wrapping_add_signed(offsets[index] as isize)] =
-                            weight
+                        by_cell[(steps.len() - 1 - index) * pitch
+                            + slot.wrapping_add_signed(offsets[index] as isize)] = weight
                     }
-                    false => by_cell[index][slot] = weight,
+                    false => by_cell[index * pitch + slot] = weight,
                 }
             }
         }
@@ -127,7 +135,7 @@ impl<T: Clone> Weights<T> {
         let passes = vec![Pass::new(layout, offsets.into_iter(), ring.one())];
         let error = A::ERROR + R::ROUNDING * if R::HARDWARE { 6.0 } else { 24.0 };
         Ok((
-            Self { passes, classes: None, by_cell, error },
+            Self { passes, classes: None, by_cell, pitch, error },
             Scale { denominator: UBig::ONE, least: least as f64 },
         ))
     }

@@ -113,10 +113,11 @@ pub(crate) fn float(
     let again = Lanczos::restart(&other, setting.layout(&other, Cones::Growing).as_ref(), &setting.weights)?;
     let longer = iterations + iterations / 32 + 2;
     let second = setting.basis(&other, again, longer, longer)?;
-    let results = [
-        setting.results(&run, &first, top, 1.0)?,
-        setting.results(&other, &second, top, factor.to_f64().value())?,
-    ];
+    // Unless it was found again, each run's top eigenvalue is only that of its own basis.
+    let factor = factor.to_f64().value();
+    let second_top = if refine { top } else { Long::from_f64(second.spectrum.top / factor / factor) };
+    let results =
+        [setting.results(&run, &first, top, 1.0)?, setting.results(&other, &second, second_top, factor)?];
 
     let mut outcome = Outcome {
         estimated: true,
@@ -168,12 +169,13 @@ impl Setting<'_> {
         let mut converged = least == most;
         let samples = [steps[steps.len() - 1], steps[steps.len() / 2], steps[steps.len() / 16], steps[0]];
         loop {
+            let scale = lanczos.scale;
             lanczos.iterate(self.budget, |kernel, phase| {
                 let readings: &mut Vec<Vec<f64>> = &mut readings[phase as usize];
                 readings.iter_mut().for_each(|probe| probe.push(0.0));
                 if kept > 0 {
                     kernel.read(phase, |probe, item| {
-                        readings[probe].last_mut().into_iter().for_each(|last| *last = item)
+                        readings[probe].last_mut().into_iter().for_each(|last| *last = item * scale)
                     });
                 }
             });
@@ -209,11 +211,12 @@ impl Setting<'_> {
         let iterations = factors.first().map_or(0, Vec::len);
         for index in 0..iterations {
             for (sum, factors) in sums.iter_mut().zip(factors) {
+                let factor = factors[index] * lanczos.scale;
                 for at in &lanczos.spans {
                     sum[at.clone()]
                         .iter_mut()
                         .zip(&lanczos.current[at.clone()])
-                        .for_each(|(sum, x)| *sum += factors[index] * x);
+                        .for_each(|(sum, x)| *sum += factor * x);
                 }
             }
             lanczos.iterate(self.budget, |_, _| {});

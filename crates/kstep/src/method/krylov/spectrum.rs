@@ -5,6 +5,8 @@ use crate::number::Long;
 
 /// Eigenvalues this close to the top one are copies of it, which rounding makes.
 const COPY: f64 = 3e-14;
+/// A copy that is still on its way shows itself by a part in the input of about a rounding over its distance.
+const FORMING: (f64, f64) = (1e-4, 3e-15);
 
 /// `B^m`, or for a sum `I + B + ... + B^(m-1)`.
 #[derive(Clone, Copy)]
@@ -44,6 +46,8 @@ pub(super) struct Spectrum {
     /// The largest eigenvalue, and the distance to the next as a share of it.
     pub top: f64,
     pub gap: f64,
+    /// That distance for each eigenvalue; 0 for the copies of the top one.
+    gaps: Vec<f64>,
 }
 
 impl Spectrum {
@@ -51,13 +55,15 @@ impl Spectrum {
         let eigen = Eigen::of(diagonal, beside)?;
         let parts = eigen.project((0..diagonal.len()).map(|at| f64::from(at == 0)).collect());
         let top = eigen.values.iter().copied().fold(0.0, f64::max);
-        let gap = eigen
-            .values
-            .iter()
-            .map(|value| (top - value) / top)
-            .filter(|&gap| gap > COPY)
-            .fold(1.0, f64::min);
-        (top > 0.0).then_some(Self { gap, eigen, parts, top })
+        let near = eigen.values.iter().zip(&parts).filter(|(value, _)| top - *value <= COPY * top);
+        let top_part = near.map(|(_, part)| part.abs()).fold(0.0, f64::max);
+        let distance = |(value, part): (&f64, &f64)| match (top - value) / top {
+            gap if gap <= COPY || gap < FORMING.0 && gap * part.abs() < FORMING.1 * top_part => 0.0,
+            gap => gap.min(1.0),
+        };
+        let gaps: Vec<f64> = eigen.values.iter().zip(&parts).map(distance).collect();
+        let gap = gaps.iter().copied().filter(|&gap| gap > 0.0).fold(1.0, f64::min);
+        (top > 0.0).then_some(Self { eigen, parts, top, gap, gaps })
     }
 
     /// The input's part in each eigenvector after the function, as a share of the function at the
@@ -70,16 +76,15 @@ impl Spectrum {
         let series = |x: f64| {
             if x == 0.0 { power.ln() } else { ((-(power * x).abs()).exp_m1() / x.exp_m1()).abs().ln() }
         };
-        let share = |value: f64| {
-            let gap = (self.top - value) / self.top;
-            let log = if gap > COPY { (-gap.min(1.0)).ln_1p() } else { 0.0 };
+        let share = |gap: f64| {
+            let log = (-gap).ln_1p();
             match term.summed {
                 _ if log == 0.0 || term.power == 0 => 1.0,
                 false => (power * log).exp(),
                 true => (power * log.max(-top_log.max(0.0)) + series(top_log + log) - series(top_log)).exp(),
             }
         };
-        self.eigen.values.iter().zip(&self.parts).map(|(&value, part)| part * share(value)).collect()
+        self.gaps.iter().zip(&self.parts).map(|(&gap, part)| part * share(gap)).collect()
     }
 
     /// Whether the last basis vectors no longer add anything to the function of the input.
