@@ -47,6 +47,14 @@ fn a_table_written_by_fit_keeps_opening() {
 }
 
 #[test]
+fn a_table_written_by_lump_keeps_opening() {
+    assert_eq!(
+        written("lump-0.1.csv"),
+        "0,0>0,1=0.5 0,0>off-board=0.5 0,1>0,0=0.5 0,1>1,1=0.25 0,1>off-board=0.25 1,1>0,1=1"
+    );
+}
+
+#[test]
 fn a_fitted_table_reads_back_as_the_fitted_chain() {
     let names =
         ["=1+1", "'-x", "-1", "a, \"b\"", "from", "Total", "#1", "Note: x", "10", "1,300", "é", "to", "---"];

@@ -228,7 +228,9 @@ impl Div for Long {
         if self.is_zero() {
             return self;
         }
-        Self::quotient(&self.mantissa.into(), &other.mantissa.into()).scaled(self.exponent - other.exponent)
+        Self::quotient(&self.mantissa.into(), &other.mantissa.into())
+            .scaled(self.exponent)
+            .scaled(-other.exponent)
     }
 }
 

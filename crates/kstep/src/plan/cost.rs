@@ -373,8 +373,9 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
     let (refines, few) = (krylov::refines(run, tolerance), run.probes.len() <= krylov::FEW_PROBES);
     let results = run.function.len() as f64 * if run.function.is_sum() { 2.0 } else { 1.0 };
     let reading = reading(form, Arithmetic::Double, 0.0);
-    let (passes, extra) = if few { (2.0, 2.0 * reading) } else { (4.0, 0.2 * results * cells) };
-    let iteration = 2.0 * one + 1.3 * cells + extra + 150.0;
+    let (passes, extra) =
+        if few { (if refines { 2.0 } else { 1.2 }, 2.0 * reading) } else { (4.0, 0.2 * results * cells) };
+    let iteration = 2.0 * one + 1.8 * cells + extra + 150.0;
     let setup = run.operator.live.len() as f64 * if refines { 60.0 } else { 12.0 }
         + if form.matrix().is_some() { 100.0 * form.entries } else { 0.0 };
     let spectra = iterations * (150.0 * iterations + results * if few { 60.0 } else { 6.0 * iterations });

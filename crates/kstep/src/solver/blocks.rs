@@ -90,7 +90,7 @@ impl<'a, R: Field> Blocks<'a, R> {
     pub(super) fn substitute(
         &self,
         vector: &mut [R::Item],
-        iterate: &mut dyn FnMut(&Multigrid, &mut [R::Item]) -> Attempt<()>,
+        iterate: &mut impl FnMut(&Multigrid, &mut [R::Item]) -> Attempt<()>,
     ) -> Attempt<bool> {
         let Equations { ring, structure, transposed, ref weights, ref exits, .. } = self.equations;
         let mut moderate = weights.iter().chain(exits).chain(&*vector).all(|&item| R::is_moderate(item));

@@ -72,7 +72,7 @@ impl<'a> Problem<'a> {
 
     pub(crate) fn solve(&self, solver: Solver, tolerance: f64, budget: &Budget) -> Attempt<Outcome> {
         let mut outcome = Outcome::default();
-        let mut take = |power: usize, value: &dyn Fn(&[(u32, u32)]) -> Scalar| {
+        let mut take = |power: usize, value: &dyn Fn(&Terms) -> Scalar| {
             (0..self.probes.len()).try_for_each(|probe| {
                 let value =
                     if self.infinite[probe] { Scalar::INFINITY } else { value(self.probes.get(probe)) };
@@ -122,7 +122,7 @@ impl<'a> Problem<'a> {
     }
 
     /// The probes' values, and a function from the terms of one to its product with a vector.
-    fn weigher(&self) -> impl Fn(&[(u32, u32)], &dyn Fn(usize) -> Long, f64) -> Real {
+    fn weigher(&self) -> impl Fn(&Terms, &dyn Fn(usize) -> Long, f64) -> Real {
         let values = &self.probes.values;
         let (factors, own): (Vec<Long>, f64) =
             ((0..values.len() as u32).map(|id| values.long(id)).collect(), values.error);
@@ -156,5 +156,8 @@ impl<'a> Problem<'a> {
     }
 }
 
+/// The unknown and the value's number of each entry of a probe.
+type Terms = [(u32, u32)];
+
 /// Receives the results of one power, as a function from a probe's terms to its value.
-type Take<'a> = &'a mut dyn FnMut(usize, &dyn Fn(&[(u32, u32)]) -> Scalar) -> crate::Result<()>;
+type Take<'a> = &'a mut dyn FnMut(usize, &dyn Fn(&Terms) -> Scalar) -> crate::Result<()>;

@@ -14,12 +14,9 @@ pub(super) struct Lanczos<'a> {
     pub kernel: Kernel<Double>,
     /// The weight of each slot in the inner product.
     weights: &'a [f64],
-    /// The current basis vector, which the kernel holds too, and the one before it. Each is to be
-    /// multiplied by its scale, which spares a pass to normalise it.
+    /// The current basis vector, which the kernel holds too, and the one before it.
     pub current: Vec<f64>,
-    pub scale: f64,
     previous: Vec<f64>,
-    previous_scale: f64,
     pub spans: Vec<Range<usize>>,
     /// The length of the input.
     pub norm: f64,
@@ -29,53 +26,76 @@ pub(super) struct Lanczos<'a> {
 
 const LANES: usize = 8;
 
-/// Applies `term` to each slot's four numbers, and adds up what it gives.
+/// Applies `term` to each slot's three numbers, and adds up what it gives.
 #[inline(always)]
 fn fused(
-    (a, b): (&mut [f64], &mut [f64]),
-    (c, d): (&[f64], &[f64]),
-    term: impl Fn(f64, f64, f64, f64) -> (f64, f64),
-    copy: bool,
+    out: &mut [f64],
+    a: &[f64],
+    b: &[f64],
+    c: &[f64],
+    term: impl Fn(&mut f64, f64, f64, f64) -> f64,
 ) -> f64 {
-    let (length, mut sums) = (a.len(), [0.0; LANES]);
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks_mut::<LANES>(), b[..length].as_chunks_mut::<LANES>());
-    let ((c, c_rest), (d, d_rest)) = (c[..length].as_chunks::<LANES>(), d[..length].as_chunks::<LANES>());
-    for at in 0..a.len() {
-        // Copies, so that the compiler need not fear that the arrays overlap.
-        let (mut x, y, z, w) = (a[at], b[at], c[at], d[at]);
+    let mut sums = [0.0; LANES];
+    let ((outs, out_rest), (a, a_rest)) = (out.as_chunks_mut::<LANES>(), a.as_chunks::<LANES>());
+    let ((b, b_rest), (c, c_rest)) = (b.as_chunks::<LANES>(), c.as_chunks::<LANES>());
+    for (((out, a), b), c) in outs.iter_mut().zip(a).zip(b).zip(c) {
         for lane in 0..LANES {
-            let (new, part) = term(x[lane], y[lane], z[lane], w[lane]);
-            (x[lane], sums[lane]) = (new, sums[lane] + part);
-        }
-        a[at] = x;
-        if copy {
-            b[at] = x;
+            sums[lane] += term(&mut out[lane], a[lane], b[lane], c[lane]);
         }
     }
-    let mut rest = 0.0;
-    for at in 0..a_rest.len() {
-        let (new, part) = term(a_rest[at], b_rest[at], c_rest[at], d_rest[at]);
-        (a_rest[at], rest) = (new, rest + part);
-        if copy {
-            b_rest[at] = new;
-        }
+    for (((out, &a), &b), &c) in out_rest.iter_mut().zip(a_rest).zip(b_rest).zip(c_rest) {
+        sums[0] += term(out, a, b, c);
     }
-    (0..LANES / 2).map(|lane| sums[lane] + sums[lane + LANES / 2]).sum::<f64>() + rest
+    sums.iter().sum()
 }
 
 impl<'a> Lanczos<'a> {
     pub(super) fn new(mut kernel: Kernel<Double>, weights: &'a [f64]) -> Self {
         kernel.stepper.keep_dense();
-        let (spans, current) = (kernel.stepper.spans(), kernel.stepper.vector().to_vec());
-        let squares =
-            spans.iter().cloned().flatten().map(|slot| weights[slot] * current[slot] * current[slot]);
-        let (norm, previous) = (squares.sum::<f64>().sqrt(), vec![0.0; current.len()]);
-        let (diagonal, beside, scale) = (Vec::new(), Vec::new(), norm.recip());
-        Self { kernel, weights, current, scale, previous, previous_scale: 0.0, spans, norm, diagonal, beside }
+        let (spans, slots) = (kernel.stepper.spans(), weights.len());
+        let vector = kernel.stepper.vector();
+        let norm = spans
+            .iter()
+            .cloned()
+            .flatten()
+            .map(|slot| weights[slot] * vector[slot] * vector[slot])
+            .sum::<f64>()
+            .sqrt();
+        let [current, previous] = [(); 2].map(|()| vec![0.0; slots]);
+        let mut lanczos = Self {
+            kernel,
+            weights,
+            current,
+            previous,
+            spans,
+            norm,
+            diagonal: Vec::new(),
+            beside: Vec::new(),
+        };
+        lanczos.normalise(norm);
+        lanczos
     }
 
     pub(super) fn restart(run: &Run, layout: Option<&Layout>, weights: &'a [f64]) -> Attempt<Self> {
         Ok(Self::new(Kernel::new(Double::new(), run, layout)?, weights))
+    }
+
+    /// Makes the kernel's vector, divided by its length, the current one.
+    fn normalise(&mut self, length: f64) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+        let (vector, scale) = (self.kernel.stepper.vector(), length.recip());
+        Double::new().vectorize(
+            #[inline(always)]
+            || {
+                for span in &self.spans {
+                    for (slot, copy) in vector[span.clone()].iter_mut().zip(&mut self.current[span.clone()]) {
+                        *slot *= scale;
+                        *copy = *slot;
+                    }
+                }
+            },
+        );
+        self.kernel.stepper.refresh();
     }
 
     /// Whether the basis spans all that the input can reach.
@@ -90,37 +110,43 @@ impl<'a> Lanczos<'a> {
             self.kernel.stepper.advance(1, budget);
         }
         self.spans = self.kernel.stepper.spans();
-        let (vector, scale) = (self.kernel.stepper.vector(), self.scale);
-        let back = self.beside.last().unwrap_or(&0.0) * self.previous_scale;
-        let (spans, current, previous, weights) =
-            (&self.spans, &self.current, &mut self.previous, self.weights);
+        let (vector, beta) = (self.kernel.stepper.vector(), self.beside.last().copied().unwrap_or(0.0));
+        let (spans, current, previous, weights) = (&self.spans, &self.current, &self.previous, self.weights);
         let (alpha, square) = Double::new().vectorize(
             #[inline(always)]
             || {
                 let (mut alpha, mut square) = (0.0, 0.0);
                 for at in spans {
-                    let out = (&mut vector[at.clone()], &mut previous[at.start..]);
-                    let term = |x: f64, before: f64, now: f64, weight: f64| {
-                        let x = x * scale - back * before;
-                        (x, x * now * weight)
-                    };
-                    alpha += fused(out, (&current[at.start..], &weights[at.start..]), term, false) * scale;
+                    alpha += fused(
+                        &mut vector[at.clone()],
+                        &current[at.clone()],
+                        &previous[at.clone()],
+                        &weights[at.clone()],
+                        |x, now, before, weight| {
+                            *x -= beta * before;
+                            *x * now * weight
+                        },
+                    );
                 }
-                for at in spans {
-                    let out = (&mut vector[at.clone()], &mut previous[at.start..]);
-                    let term = |x: f64, _: f64, now: f64, weight: f64| {
-                        let x = x - alpha * scale * now;
-                        (x, x * x * weight)
-                    };
-                    square += fused(out, (&current[at.start..], &weights[at.start..]), term, true);
+                for at in spans.iter().rev() {
+                    square += fused(
+                        &mut vector[at.clone()],
+                        &current[at.clone()],
+                        &current[at.clone()],
+                        &weights[at.clone()],
+                        |x, now, _, weight| {
+                            *x -= alpha * now;
+                            *x * *x * weight
+                        },
+                    );
                 }
                 (alpha, square)
             },
         );
-        self.kernel.stepper.refresh();
-        std::mem::swap(&mut self.current, &mut self.previous);
-        (self.previous_scale, self.scale) = (scale, square.sqrt().recip());
         self.diagonal.push(alpha);
         self.beside.push(square.sqrt());
+        if !self.is_complete() {
+            self.normalise(square.sqrt());
+        }
     }
 }

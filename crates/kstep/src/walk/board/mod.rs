@@ -291,8 +291,7 @@ impl<'a> Survey<'a> {
         let atlas = &self.atlas;
         let falls_off = |(step, weight): &(Point, Ratio), axis: usize| {
             let (bounded_below, finite) = (atlas.whole.first[axis] == 0, atlas.whole.last[axis] < FAR);
-            !weight.is_zero()
-                && !(atlas.board.wrap && finite)
+            !(weight.is_zero() || atlas.board.wrap && finite)
                 && (step[axis] < 0 && bounded_below || step[axis] > 0 && finite)
         };
         if atlas.board.landscape.is_some() {
