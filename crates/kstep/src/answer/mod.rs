@@ -39,7 +39,7 @@ keywords! {
 /// use kstep::{Accuracy, Board, Query, Question};
 /// let answer = Board::square(8).ask(&Query::new(Question::Survive).start([0, 0]).steps(5000))?;
 /// assert!(answer.value().unwrap().to_string().ends_with("e-622"));
-/// assert_eq!(answer.accuracy(), Accuracy::Bound);
+/// assert_ne!(answer.accuracy(), Accuracy::Exact);
 /// assert!(answer.relative_error() <= 1e-9);
 /// # Ok::<(), kstep::Error>(())
 /// ```

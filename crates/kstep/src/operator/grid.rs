@@ -149,9 +149,11 @@ impl Grid {
 
     /// Whether the moves, with their weights, are the same after `change`.
     pub(crate) fn keeps_moves(&self, change: impl Fn(Point) -> Point) -> bool {
-        self.groups
-            .iter()
-            .all(|(_, steps)| steps.iter().all(|step| steps.binary_search(&change(*step)).is_ok()))
+        self.groups.iter().all(|(_, steps)| {
+            steps.iter().map(|step| change(*step)).all(|image| {
+                steps.binary_search_by(|step| step[..self.shape.axes].cmp(&image[..self.shape.axes])).is_ok()
+            })
+        })
     }
 
     /// Whether every move has an opposite of the same weight, which makes the walk reversible.

@@ -155,7 +155,7 @@ fn step(
     // For each term and each state: when terms are added, and when they are multiplied too.
     let (add, weigh) = match arithmetic {
         Arithmetic::Double => ((0.075, 0.05), (0.6, 0.7)),
-        Arithmetic::Residues => ((0.08, 0.3), (0.7, 2.0)),
+        Arithmetic::Residues => ((0.17, 0.5), (0.7, 2.0)),
         Arithmetic::Long => ((3.0, 6.0), (5.0, 6.0)),
         Arithmetic::Integers => {
             ((2.0 + 0.35 * words, 25.0 + 0.4 * words), (8.0 + 0.9 * words * weight_words, 40.0 + 0.4 * words))
@@ -379,7 +379,7 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
     let setup = run.operator.live.len() as f64 * if refines { 60.0 } else { 12.0 }
         + if form.matrix().is_some() { 100.0 * form.entries } else { 0.0 };
     let spectra = iterations * (150.0 * iterations + results * if few { 60.0 } else { 6.0 * iterations });
-    let nanoseconds = 10_000.0
+    let nanoseconds = 40_000.0
         + setup
         + iterations * iteration * (passes + f64::from(refines))
         + spectra

@@ -12,10 +12,15 @@ fn add_rows<const N: usize>(out: &mut [u64], rows: &[&[u64]], modulus: u64) {
     let length = out.len();
     let rows: [&[u64]; N] = std::array::from_fn(|row| &rows[row][..length]);
     for (at, out) in out.iter_mut().enumerate() {
-        let mut sum = rows.iter().map(|row| row[at] as i64).fold(0, i64::wrapping_add);
-        for multiple in [4, 2, 1].into_iter().filter(|&multiple| multiple < N as i64) {
-            let less = sum.wrapping_sub(multiple.wrapping_mul(modulus as i64));
-            sum = if less < 0 { sum } else { less };
+        let mut sum = 0i64;
+        for row in &rows {
+            sum = sum.wrapping_add(row[at] as i64);
+        }
+        for multiple in [4, 2, 1] {
+            if multiple < N {
+                let less = sum.wrapping_sub((multiple as i64).wrapping_mul(modulus as i64));
+                sum = if less < 0 { sum } else { less };
+            }
         }
         *out = sum as u64;
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Layout;
 use super::cone::Remoteness;
+use crate::matrix::count;
 use crate::model::board::piece::{MOST_AXES, Point};
 use crate::operator::{Grid, Shape};
 
@@ -92,7 +93,7 @@ impl Lines {
         };
         let mut ends = kept;
         ends[inner] = if outer == inner { (kept[inner] + thickness - 1) / thickness } else { 1 };
-        let mut block = -1;
+        let (mut block, all_live) = (-1, count(live) == live.len());
         for mut row in Shape::points(shape.axes, [0; MOST_AXES], ends) {
             // The one row of a board with one axis is cut into lines.
             row[inner] *= thickness;
@@ -104,7 +105,13 @@ impl Lines {
             let (first, cell) = (layout.flat(&row), shape.index(&row));
             match built.lines.last_mut().filter(|_| joined && row[outer] / thickness == block) {
                 Some(line) => {
-                    for (slot, colour) in (line.cells.end..first).map(|flat| layout.slot(flat)) {
+                    // The halo that a mirror fills with ghosts needs no clearing, unless their sources are dead.
+                    let ghosts = if all_live && layout.fold.mirrors[inner] {
+                        layout.reach[1][inner].min(shape.lengths[inner] - kept[inner]) as usize
+                    } else {
+                        0
+                    };
+                    for (slot, colour) in (line.cells.end + ghosts..first).map(|flat| layout.slot(flat)) {
                         built.patches[colour].zeros.items.push(slot);
                     }
                     line.cells.end = first + length as usize;
