@@ -258,7 +258,7 @@ fn expansion(form: &Form) -> f64 {
 pub(super) fn lumping(form: &Form) -> Cost {
     let values = form.matrix().map_or(0, |matrix| matrix.values.len()) as f64;
     let nanoseconds =
-        5000.0 + expansion(form) + 50.0 * form.entries + 150.0 * form.states as f64 + 1000.0 * values;
+        5000.0 + expansion(form) + 25.0 * form.entries + 400.0 * form.states as f64 + 1000.0 * values;
     Cost { seconds: nanoseconds * 1e-9, bytes: form.entries * BYTES_AN_ENTRY + 64.0 * form.states as f64 }
 }
 
@@ -375,8 +375,9 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
     let reading = reading(form, Arithmetic::Double, 0.0);
     let (passes, extra) =
         if few { (if refines { 2.0 } else { 1.2 }, 2.0 * reading) } else { (4.0, 0.2 * results * cells) };
-    let iteration = 2.0 * one + 1.8 * cells + extra + 150.0;
-    let setup = run.operator.live.len() as f64 * if refines { 60.0 } else { 12.0 }
+    let iteration = 2.0 * one + if cells > 5e5 { 2.6 } else { 1.8 } * cells + extra + 150.0;
+    let has_holes = run.operator.states < run.operator.live.len();
+    let setup = run.operator.live.len() as f64 * if refines || has_holes { 130.0 } else { 15.0 }
         + if form.matrix().is_some() { 100.0 * form.entries } else { 0.0 };
     let spectra = iterations * (150.0 * iterations + results * if few { 60.0 } else { 6.0 * iterations });
     let nanoseconds = 40_000.0
@@ -385,9 +386,10 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
         + spectra
         + if refines { 250.0 * cells } else { 0.0 };
     let vectors = 4.0 + if few { 0.0 } else { results } + if refines { 18.0 } else { 0.0 };
+    // A near tie goes to the methods whose error is proved.
     (
         Cost {
-            seconds: nanoseconds * 1e-9,
+            seconds: nanoseconds * 1.25e-9,
             bytes: bytes + vectors * 8.0 * cells + 16.0 * iterations * iterations,
         },
         iterations as usize,

@@ -63,19 +63,21 @@ fn add_rows<S: Simd, const N: usize>(simd: S, out: &mut [f64], rows: &[&[f64]], 
         return;
     }
     // The last vector overlaps the one before it, so no cell is left to a scalar loop.
+    macro_rules! vector_at {
+        ($at:expr) => {
+            let sum = tree_sum::<_, N>(
+                #[inline(always)]
+                |row| S::f64s::from_slice(simd, &rows[row][$at..$at + lanes]),
+            );
+            (sum * weight).store_slice(&mut out[$at..$at + lanes]);
+        };
+    }
     let (mut at, last) = (0, length - lanes);
-    loop {
-        let here = at.min(last);
-        let sum = tree_sum::<_, N>(
-            #[inline(always)]
-            |row| S::f64s::from_slice(simd, &rows[row][here..here + lanes]),
-        );
-        (sum * weight).store_slice(&mut out[here..here + lanes]);
-        if at >= last {
-            break;
-        }
+    while at < last {
+        vector_at!(at);
         at += lanes;
     }
+    vector_at!(last);
 }
 
 #[inline(always)]
@@ -151,7 +153,9 @@ impl Ring for Double {
         let block = move |first: usize, end: usize| {
             let (mut sums, mut at) = ([0.0; 4], first);
             while at + 4 <= end {
-                (0..4).for_each(|lane| sums[lane] += product(at + lane));
+                // The last first, so that one bounds check serves all four.
+                let (d, c, b, a) = (product(at + 3), product(at + 2), product(at + 1), product(at));
+                sums = [sums[0] + a, sums[1] + b, sums[2] + c, sums[3] + d];
                 at += 4;
             }
             (at..end).map(product).sum::<f64>() + ((sums[0] + sums[1]) + (sums[2] + sums[3]))

@@ -160,7 +160,8 @@ impl Lines {
         });
         let columns = first[inner]..ends[inner];
         (first[inner], ends[inner]) = (0, 1);
-        for mut point in Shape::points(shape.axes, first, ends) {
+        self.patches.iter_mut().for_each(|patches| patches.ghosts.items.reserve(64));
+        for point in Shape::points(shape.axes, first, ends) {
             let inside = (0..inner).all(|axis| (0..kept[axis]).contains(&point[axis]));
             let length = if inside { layout.row_length(&point) } else { 0 };
             // Beyond the diagonal, only the cells that one move can get to are read.
@@ -169,15 +170,20 @@ impl Lines {
             } else {
                 columns.end
             };
+            let Some(mut row) = shape.moved(&point, &[0; MOST_AXES]) else { continue };
+            let (cell, own, image) =
+                (shape.index(&row), layout.flat(&point), layout.flat(&fold.image(shape, row)));
             for column in (columns.start..end.min(0)).chain(length..end) {
-                point[inner] = column;
-                let Some(source) =
-                    shape.moved(&point, &[0; MOST_AXES]).filter(|landed| live[shape.index(landed)])
-                else {
+                let Some(at) = shape.land(inner, column).filter(|&at| live[cell + at as usize]) else {
                     continue;
                 };
-                let ((ghost, colour), source) =
-                    (layout.slot(layout.flat(&point)), layout.flat(&fold.image(shape, source)));
+                let source = if fold.diagonal {
+                    row[inner] = at;
+                    layout.flat(&fold.image(shape, row))
+                } else {
+                    image + if at < kept[inner] { at } else { shape.lengths[inner] - 1 - at } as usize
+                };
+                let (ghost, colour) = layout.slot(own.wrapping_add_signed(column as isize));
                 self.patches[colour].ghosts.items.push((ghost, layout.slot(source).0));
             }
         }

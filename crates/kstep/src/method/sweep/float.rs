@@ -21,7 +21,7 @@ pub(crate) enum Patience {
     Seconds(f64),
 }
 
-const FIRST_WATCH: u128 = 64;
+const FIRST_WATCH: u128 = 384;
 const TOO_COARSE: Failure = Failure::Unable("rounding would pass the tolerance");
 
 struct Sweep<'a, R: Float> {
@@ -84,8 +84,8 @@ impl<R: Float> Sweep<'_, R> {
             Patience::ToTheEnd => f64::INFINITY,
             Patience::Seconds(seconds) => self.budget.elapsed() + seconds,
         };
-        // Looking for an early stop costs some tens of steps, so it starts later where that would show.
-        let mut next_watch = if whole { FIRST_WATCH.max((horizon / 4).min(512)) } else { u128::MAX };
+        // Looking for an early stop costs some tens of steps, so short sweeps do without.
+        let mut next_watch = if whole { FIRST_WATCH } else { u128::MAX };
         let (mut watch, mut known_period, mut next_tick, mut index) =
             (None::<Watch<R::Item>>, None, self.kernel.stride(), 0);
         loop {
