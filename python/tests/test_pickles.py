@@ -40,7 +40,8 @@ THINGS = {
     "labelled": lambda: Chain.read("coin.drn"),
     "fitted": lambda: Chain.fit("visits.csv"),
     "rule": lambda: Chain.from_rule(("H", "H"), flip),
-    "real": lambda: Board(8).survive(start=(0, 0), steps=5000),
+    # The method is named, since the accuracy that was stored depends on it.
+    "real": lambda: Board(8).survive(start=(0, 0), steps=5000, method="krylov"),
     "curve": lambda: Chain.read("plans.csv").survive(each=True, steps=range(3), hazard=True),
     "grid": lambda: Board(3).at(start=(0, 0), steps=[1, 2], exact=True),
     "rewards": lambda: Chain.read("plans.csv").reward(start="free", reward={"paid": 2}, steps=[1, 5]),

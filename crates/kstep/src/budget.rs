@@ -68,6 +68,15 @@ impl Limits {
             words::bytes(limit)
         )))
     }
+
+    /// The same for `count` items of so many bytes each, which must also be few enough to number in 32 bits.
+    pub(crate) fn reserve_items(&self, count: f64, bytes: f64, what: &str, remedy: &str) -> Result<()> {
+        self.reserve(count * bytes, what, remedy)?;
+        if count >= 4e9 {
+            return Err(Error::limit(format!("{what} is past the limit of 4 billion entries; {remedy}")));
+        }
+        Ok(())
+    }
 }
 
 /// Refuses `what` if it needs more `bytes` than the limit, as the engine itself does; `remedy` ends

@@ -74,9 +74,9 @@ impl<'a> Form<'a> {
     }
 
     pub(super) fn reserve_matrix(&self, budget: &Budget) -> Result<()> {
-        let bytes = if self.entries < 4e9 { self.entries * BYTES_AN_ENTRY } else { self.entries * 1e3 };
-        budget.limits().reserve(
-            bytes,
+        budget.limits().reserve_items(
+            self.entries,
+            BYTES_AN_ENTRY,
             "the matrix of this board's moves",
             "use a smaller board, or ask with --steps",
         )

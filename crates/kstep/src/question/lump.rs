@@ -54,8 +54,9 @@ pub(super) fn lump(
             );
             let fold = Fold::of(&run, grid);
             let entries = fold.states(&run, &grid.shape) as f64 * grid.most_targets() as f64;
-            setting.budget.limits().reserve(
-                entries * if entries < 4e9 { 60.0 } else { 1e4 },
+            setting.budget.limits().reserve_items(
+                entries,
+                60.0,
                 "the matrix of this board's moves",
                 "use a smaller board",
             )?;

@@ -120,9 +120,9 @@ fn steps(query: &Query, budget: &Budget) -> Result<Option<Vec<u128>>> {
     };
     let count = steps.count().map_err(|error| error.within("--steps"))?;
     if count > 1.0 {
-        let bytes = count * crate::method::BYTES_A_ROW * if count < 4e9 { 1.0 } else { 1e3 };
-        budget.limits().reserve(
-            bytes,
+        budget.limits().reserve_items(
+            count,
+            crate::method::BYTES_A_ROW,
             &format!("a table of {count:.3e} steps"),
             "give the range a stride, as in 0..1e9:1e6",
         )?;

@@ -55,11 +55,7 @@ impl Walk {
                     * phases.iter().map(|phase| phase.1.columns.len().max(states)).max().unwrap_or(0) as f64;
                 let what =
                     format!("a copy of the chain for each of the {copies} steps until it last changes");
-                budget.limits().reserve(
-                    entries * if entries < 4e9 { 100.0 } else { 1e6 },
-                    &what,
-                    "use coarser steps",
-                )?;
+                budget.limits().reserve_items(entries, 100.0, &what, "use coarser steps")?;
                 (
                     unrolled(&phases, states),
                     vec![("copied the states for each step until the last change", copies as usize * states)],

@@ -201,8 +201,13 @@ impl Walk {
         match &self.moves {
             Moves::Sparse(matrix) => Ok(matrix.clone()),
             Moves::Grid(grid) => {
-                let bytes = 16.0 * count(rows) as f64 * grid.most_targets() as f64;
-                budget.limits().reserve(bytes, "the matrix of this board's moves", "use a smaller board")?;
+                let entries = count(rows) as f64 * grid.most_targets() as f64;
+                budget.limits().reserve_items(
+                    entries,
+                    16.0,
+                    "the matrix of this board's moves",
+                    "use a smaller board",
+                )?;
                 let same: Vec<u32> = (0..rows.len() as u32).collect();
                 Ok(grid.expand(
                     rows.iter().enumerate().map(|(row, &wanted)| wanted.then_some(row)),

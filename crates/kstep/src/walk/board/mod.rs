@@ -132,8 +132,9 @@ impl<'a> Survey<'a> {
         if bytes > 100.0 * cells * atlas.axes as f64 {
             return Ok(None);
         }
-        budget.limits().reserve(
-            bytes * if bytes < 1e11 { 1.0 } else { 1e3 },
+        budget.limits().reserve_items(
+            bytes / 24.0,
+            24.0,
             "the rook's classes of cells",
             "name fewer cells",
         )?;
