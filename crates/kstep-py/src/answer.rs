@@ -28,10 +28,6 @@ impl Answer {
         self.answer.table().rows().map(move |row| if hazard { row.hazard() } else { Some(row.value()) })
     }
 
-    fn all_classes(&self) -> &[kstep::Class] {
-        self.answer.lumping().map_or(&[], kstep::Lumping::classes)
-    }
-
     fn picture(&self, format: kstep_plot::Format) -> Result<Vec<u8>> {
         kstep_plot::render(&self.answer, &self.query, self.board.as_ref().map(|model| &model.board), format)
     }
@@ -154,22 +150,22 @@ impl Answer {
     }
 
     fn class_count(&self) -> usize {
-        self.all_classes().len()
+        self.answer.lumping().map_or(0, |lumping| lumping.classes().len())
     }
 
     /// The classes from `first`, at most `count` of them.
     fn classes<'py>(&self, py: Python<'py>, first: usize, count: usize) -> PyResult<Vec<Class<'py>>> {
-        let classes = self.all_classes();
-        let name = |class: &kstep::Class| convert::state(py, class.example());
-        let step = |step: &kstep::ClassMove| {
-            let entered = step.to().map(|to| name(&classes[to])).transpose()?;
-            Ok((entered, step.probability().to_string(), step.count().map(ToString::to_string)))
+        let classes = self.answer.lumping().into_iter().flat_map(kstep::Lumping::classes);
+        let name = |class: kstep::Class| convert::state(py, class.example());
+        let step = |step: kstep::ClassMove| {
+            let entered = step.to().map(name).transpose()?;
+            Ok((entered, step.probability().to_string(), step.count().map(|count| count.to_string())))
         };
-        let class = |class: &kstep::Class| {
-            let moves = class.moves().iter().map(step).collect::<PyResult<_>>()?;
-            Ok((name(class)?, convert::value(py, class.size())?, class.role().to_string(), moves))
+        let class = |class: kstep::Class| {
+            let moves = class.moves().map(step).collect::<PyResult<_>>()?;
+            Ok((name(class)?, convert::value(py, &class.size())?, class.role().to_string(), moves))
         };
-        classes.iter().skip(first).take(count).map(class).collect()
+        classes.skip(first).take(count).map(class).collect()
     }
 
     fn svg(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

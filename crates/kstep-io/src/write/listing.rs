@@ -123,39 +123,40 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn classes(lumping: &'a Lumping) -> Self {
-        Self::new(&CLASS_COLUMNS, || lumping.classes().iter().enumerate(), describe_class)
+        Self::new(&CLASS_COLUMNS, || lumping.classes(), describe_class)
     }
 
     /// The classes, each with its moves in one field, as `class=amount;class=amount`.
     pub(super) fn classes_with_moves(lumping: &'a Lumping) -> Self {
         let (exit, counted) = (exit_name(lumping), is_counted(lumping));
         let columns = [&CLASS_COLUMNS[..], &["probabilities", "counts"][..1 + usize::from(counted)]].concat();
-        let fill = move |record: &mut Record, (index, class): (usize, &Class)| {
-            let list = |amount: fn(&ClassMove) -> Option<&Number>| {
-                let item = |step: &ClassMove| {
-                    Some(format!("{}={}", step.to().map_or(exit.clone(), |to| to.to_string()), amount(step)?))
+        let fill = move |record: &mut Record, class: Class<'a>| {
+            let list = |amount: fn(ClassMove<'a>) -> Option<Number>| {
+                let item = |step: ClassMove<'a>| {
+                    let to = step.to().map_or(exit.clone(), |to| to.position().to_string());
+                    Some(format!("{to}={}", amount(step)?))
                 };
-                class.moves().iter().filter_map(item).collect::<Vec<_>>().join(";")
+                class.moves().filter_map(item).collect::<Vec<_>>().join(";")
             };
-            describe_class(record, (index, class));
+            describe_class(record, class);
             record.name(list(|step| Some(step.probability())));
             if counted {
                 record.name(list(ClassMove::count));
             }
         };
-        Self::new(&columns, || lumping.classes().iter().enumerate(), fill)
+        Self::new(&columns, || lumping.classes(), fill)
     }
 
     /// The chain between the classes, which are named by their examples.
     pub(super) fn class_moves(lumping: &'a Lumping) -> Self {
-        let (classes, exit, counted) = (lumping.classes(), exit_name(lumping), is_counted(lumping));
+        let (exit, counted) = (exit_name(lumping), is_counted(lumping));
         Self::new(
             &EDGE_COLUMNS[..3 + usize::from(counted)],
-            || classes.iter().flat_map(|class| std::iter::repeat(class).zip(class.moves())),
+            || lumping.classes().flat_map(|class| std::iter::repeat(class).zip(class.moves())),
             move |record, (class, step)| {
                 record.name(class.example());
                 match step.to() {
-                    Some(to) => record.name(classes[to].example()),
+                    Some(to) => record.name(to.example()),
                     None => record.name(&exit),
                 };
                 record.number(step.probability());
@@ -170,18 +171,18 @@ impl<'a> Listing<'a> {
 const EDGE_COLUMNS: [&str; 4] = ["from", "to", "probability", "count"];
 const CLASS_COLUMNS: [&str; 4] = ["class", "size", "example", "role"];
 
-fn describe_class(record: &mut Record, (index, class): (usize, &Class)) {
-    record.number(index).number(class.size()).name(class.example()).name(class.role());
+fn describe_class(record: &mut Record, class: Class) {
+    record.number(class.position()).number(class.size()).name(class.example()).name(class.role());
 }
 
 fn is_counted(lumping: &Lumping) -> bool {
-    let mut moves = lumping.classes().iter().flat_map(Class::moves).peekable();
+    let mut moves = lumping.classes().flat_map(Class::moves).peekable();
     moves.peek().is_some() && moves.all(|step| step.count().is_some())
 }
 
 /// Where the moves that enter no class go. The name is one that no class has.
 fn exit_name(lumping: &Lumping) -> String {
-    let examples = || lumping.classes().iter().map(Class::example);
+    let examples = || lumping.classes().map(Class::example);
     let mut name =
         String::from(if matches!(examples().next(), Some(State::Cell(_))) { "off-board" } else { "leak" });
     while examples().any(|example| example == State::Name(&name)) {

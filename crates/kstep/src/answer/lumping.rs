@@ -1,6 +1,10 @@
 //! The answer to `lump`.
 
+use dashu_int::UBig;
+
+use crate::matrix::{OUT, Sparse};
 use crate::model::Naming;
+use crate::number::Scalar;
 use crate::words::keywords;
 use crate::{Number, State, Value};
 
@@ -30,7 +34,14 @@ keywords! {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Lumping {
-    pub(crate) classes: Vec<Class>,
+    pub(crate) naming: Naming,
+    /// The key of each class's first member.
+    pub(crate) examples: Vec<i64>,
+    pub(crate) sizes: Vec<UBig>,
+    pub(crate) roles: Vec<Role>,
+    /// The rows of lost classes do not count.
+    pub(crate) probabilities: Sparse,
+    pub(crate) counts: Option<Sparse>,
 }
 
 /// States that all have the same chance of entering each class.
@@ -38,17 +49,14 @@ pub struct Lumping {
 /// ```
 /// use kstep::{Board, Query, Question};
 /// let answer = Board::square(3).ask(&Query::new(Question::Lump))?;
-/// let rim = &answer.lumping().unwrap().classes()[0];
-/// assert_eq!((rim.example().to_string(), rim.size().to_string()), ("0,0".into(), "8".into()));
+/// let rim = answer.lumping().unwrap().classes().next().unwrap();
+/// assert_eq!(format!("{} cells like {}", rim.size(), rim.example()), "8 cells like 0,0");
 /// # Ok::<(), kstep::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Class {
-    pub(crate) naming: Naming,
-    pub(crate) example: Vec<i64>,
-    pub(crate) size: Value,
-    pub(crate) role: Role,
-    pub(crate) moves: Vec<ClassMove>,
+#[derive(Clone, Copy, Debug)]
+pub struct Class<'a> {
+    lumping: &'a Lumping,
+    position: usize,
 }
 
 /// The moves from any one member of a class into another class.
@@ -56,59 +64,135 @@ pub struct Class {
 /// ```
 /// use kstep::{Board, Query, Question};
 /// let answer = Board::square(3).ask(&Query::new(Question::Lump))?;
-/// let stays = &answer.lumping().unwrap().classes()[0].moves()[0];
-/// assert_eq!((stays.to(), stays.probability().to_string()), (Some(0), "0.25".into()));
+/// let rim = answer.lumping().unwrap().classes().next().unwrap();
+/// let chances: Vec<String> = rim.moves().map(|step| step.probability().to_string()).collect();
+/// assert_eq!(chances, ["0.25", "0.75"]);
 /// # Ok::<(), kstep::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct ClassMove {
-    pub(crate) to: Option<usize>,
-    pub(crate) probability: Number,
-    pub(crate) count: Option<Number>,
+#[derive(Clone, Copy, Debug)]
+pub struct ClassMove<'a> {
+    from: Class<'a>,
+    to: u32,
+    probability: u32,
 }
 
 impl Lumping {
     /// The classes, in the order of their first members.
-    pub fn classes(&self) -> &[Class] {
-        &self.classes
+    ///
+    /// ```
+    /// # use kstep::{Board, Query, Question};
+    /// let answer = Board::square(3).ask(&Query::new(Question::Lump))?;
+    /// let sizes = answer.lumping().unwrap().classes().map(|class| class.size().to_f64());
+    /// assert!(sizes.eq([8.0, 1.0]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = Class<'_>> + DoubleEndedIterator + Clone {
+        (0..self.roles.len()).map(|position| Class { lumping: self, position })
     }
 }
 
-impl Class {
+impl<'a> Class<'a> {
+    /// Its place among [`Lumping::classes`], from 0.
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// let centre = answer.lumping().unwrap().classes().last().unwrap();
+    /// assert_eq!(centre.position(), 1);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn position(self) -> usize {
+        self.position
+    }
+
     /// The first member, which also serves as the name of the class.
-    pub fn example(&self) -> State<'_> {
-        self.naming.state(&self.example, 0)
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// let centre = answer.lumping().unwrap().classes().last().unwrap();
+    /// assert_eq!(centre.example(), kstep::State::Cell(&[1, 1]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn example(self) -> State<'a> {
+        self.lumping.naming.state(&self.lumping.examples, self.position)
     }
 
     /// The number of members.
-    pub fn size(&self) -> &Value {
-        &self.size
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// let centre = answer.lumping().unwrap().classes().last().unwrap();
+    /// assert_eq!(centre.size().to_string(), "1");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn size(self) -> Value {
+        Value(Scalar::Integer(self.lumping.sizes[self.position].clone().into()))
     }
 
     /// Whether the members are targets, lost, or neither.
-    pub fn role(&self) -> Role {
-        self.role
+    ///
+    /// ```
+    /// # use kstep::{Board, Query, Question, Role};
+    /// let answer = Board::square(3).ask(&Query::new(Question::Lump).to([0, 0]))?;
+    /// assert_eq!(answer.lumping().unwrap().classes().next().unwrap().role(), Role::Target);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn role(self) -> Role {
+        self.lumping.roles[self.position]
     }
 
     /// Where a member goes. Unless the class is lost, the probabilities sum to 1.
-    pub fn moves(&self) -> &[ClassMove] {
-        &self.moves
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// let centre = answer.lumping().unwrap().classes().last().unwrap();
+    /// assert!(centre.moves().all(|step| step.to().is_none()));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn moves(self) -> impl Iterator<Item = ClassMove<'a>> + Clone {
+        let row = self.lumping.probabilities.row(self.position).filter(move |_| self.role() != Role::Lost);
+        row.map(move |(to, probability)| ClassMove { from: self, to, probability })
     }
 }
 
-impl ClassMove {
-    /// The position of the class entered; `None` for leaving the board, or a chain's leak.
-    pub fn to(&self) -> Option<usize> {
-        self.to
+impl<'a> ClassMove<'a> {
+    /// The class entered; `None` for leaving the board, or a chain's leak.
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// # let rim = answer.lumping().unwrap().classes().next().unwrap();
+    /// let along_the_rim = rim.moves().next().unwrap();
+    /// assert_eq!(along_the_rim.to().unwrap().size().to_string(), "8");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn to(self) -> Option<Class<'a>> {
+        (self.to != OUT).then_some(Class { position: self.to as usize, ..self.from })
     }
 
     /// The chance of these moves together.
-    pub fn probability(&self) -> &Number {
-        &self.probability
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// # let rim = answer.lumping().unwrap().classes().next().unwrap();
+    /// let along_the_rim = rim.moves().next().unwrap();
+    /// assert_eq!(along_the_rim.probability(), "2/8".parse()?);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn probability(self) -> Number {
+        self.from.lumping.probabilities.values.number(self.probability)
     }
 
     /// On a board, how many moves there are, if every member of every class agrees.
-    pub fn count(&self) -> Option<&Number> {
-        self.count.as_ref()
+    ///
+    /// ```
+    /// # let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Lump))?;
+    /// # let rim = answer.lumping().unwrap().classes().next().unwrap();
+    /// let along_the_rim = rim.moves().next().unwrap();
+    /// assert_eq!(along_the_rim.count(), Some(2.into()));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn count(self) -> Option<Number> {
+        let counts = self.from.lumping.counts.as_ref()?;
+        let (_, id) = counts.row(self.from.position).find(|entry| entry.0 == self.to)?;
+        Some(counts.values.number(id))
     }
 }

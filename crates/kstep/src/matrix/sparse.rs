@@ -112,18 +112,40 @@ impl SparseBuilder {
     pub(crate) fn end_row(&mut self, values: &mut Values) {
         let first = self.starts[self.rows()] as usize;
         if !self.columns[first..].is_sorted_by(|a, b| a < b) {
-            let mut entries: Vec<(u32, u32)> =
-                self.columns.drain(first..).zip(self.ids.drain(first..)).collect();
-            entries.sort_unstable();
-            for same in entries.chunk_by(|a, b| a.0 == b.0) {
-                let id = match same {
-                    [(_, id)] => *id,
-                    _ => values.add_sum(same.iter().map(|entry| entry.1)),
-                };
-                self.push(same[0].0, id);
-            }
+            self.sort_from(first);
+            self.merge_from(first, values);
         }
         self.starts.push(self.columns.len() as u32);
+    }
+
+    fn sort_from(&mut self, first: usize) {
+        const SHORT: usize = 16;
+        let (columns, ids) = (&mut self.columns[first..], &mut self.ids[first..]);
+        // Short rows are the rule, and need no allocation.
+        let (mut short, mut long) = ([0; SHORT], Vec::new());
+        let entries = short.get_mut(..columns.len()).unwrap_or_else(|| {
+            long.resize(columns.len(), 0);
+            &mut long
+        });
+        for (entry, (&column, &id)) in entries.iter_mut().zip(columns.iter().zip(&*ids)) {
+            *entry = u64::from(column) << 32 | u64::from(id);
+        }
+        entries.sort_unstable();
+        for (&entry, (column, id)) in entries.iter().zip(columns.iter_mut().zip(ids)) {
+            (*column, *id) = ((entry >> 32) as u32, entry as u32);
+        }
+    }
+
+    fn merge_from(&mut self, first: usize, values: &mut Values) {
+        let (mut kept, mut at) = (first, first);
+        while let Some(&column) = self.columns.get(at) {
+            let end = at + self.columns[at..].iter().take_while(|&&other| other == column).count();
+            let id = if end == at + 1 { self.ids[at] } else { values.add_sum(&self.ids[at..end]) };
+            (self.columns[kept], self.ids[kept]) = (column, id);
+            (kept, at) = (kept + 1, end);
+        }
+        self.columns.truncate(kept);
+        self.ids.truncate(kept);
     }
 
     pub(crate) fn finish(mut self, values: Arc<Values>) -> Sparse {

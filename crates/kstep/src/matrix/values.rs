@@ -239,22 +239,21 @@ impl Values {
     }
 
     /// Stores the sum of some of this table's values.
-    pub(crate) fn add_sum(&mut self, ids: impl Iterator<Item = u32>) -> u32 {
-        let ids: Vec<u32> = ids.collect();
+    pub(crate) fn add_sum(&mut self, ids: &[u32]) -> u32 {
         if self.error > 0.0 {
             // Approximate values are stated with room to spare for being added up.
             return self.add_long(ids.iter().map(|&id| self.long(id)).sum(), self.error);
-        } else if let Some(&known) = self.known_sums.get(&ids) {
+        } else if let Some(&known) = self.known_sums.get(ids) {
             return known;
         }
-        let sum = match self.total(&ids) {
+        let sum = match self.total(ids) {
             Total::Decimal { digits, exponent } if digits <= u64::MAX.into() => {
                 self.add_number(&Number::decimal(false, digits as u64, exponent))
             }
             total => self.add_ratio(total.ratio()),
         };
         if self.known_sums.len() < MOST_INTERNED && ids.len() <= 64 {
-            self.known_sums.insert(ids, sum);
+            self.known_sums.insert(ids.to_vec(), sum);
         }
         sum
     }

@@ -107,7 +107,7 @@ impl Vectors {
                 let id = if same.len() == 1 {
                     same[0].1
                 } else {
-                    self.values.add_sum(same.iter().map(|entry| entry.1))
+                    self.values.add_sum(&Vec::from_iter(same.iter().map(|entry| entry.1)))
                 };
                 self.entries.push((same[0].0, id));
             }

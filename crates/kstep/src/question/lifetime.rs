@@ -55,7 +55,9 @@ fn ending(setting: &Setting) -> Result<(Vec<bool>, Vectors)> {
     } else if let Some(state) =
         members(&named).find(|&state| !lost[state]).filter(|_| !leak && !counted.contains(&true))
     {
-        let name = quoted(&walk.naming.state(&walk.space.key(state), 0).to_string());
+        let mut key = Vec::new();
+        walk.space.push_key(state, &mut key);
+        let name = quoted(&walk.naming.state(&key, 0).to_string());
         return Err(Error::input(format!(
             "--given: {name} does not lose the walker; name lost states, or add it to --lost"
         )));

@@ -3,16 +3,16 @@
 use dashu_int::UBig;
 
 use super::setting::Setting;
-use crate::answer::{Body, Class, ClassMove, Lumping, Role, Stage};
+use crate::answer::{Body, Lumping, Role, Stage};
 use crate::matrix::{OUT, Sparse, Vectors, members};
 use crate::model::Naming;
-use crate::number::{Ratio, Scalar};
+use crate::number::Ratio;
 use crate::operator::{Moves, Precision};
 use crate::plan::Planner;
 use crate::problem::{Function, Run};
 use crate::reduce::{Fold, coarsest_classes, first_members};
 use crate::walk::Walk;
-use crate::{Error, Result, Value};
+use crate::{Error, Result};
 
 /// The rows of the orbits' first states, between the orbits.
 fn between(walk: &Walk, orbits: &[u32]) -> Sparse {
@@ -70,7 +70,10 @@ pub(super) fn lump(
         examples.iter().map(|&state| if walk.open[state] { role(state) as u32 } else { OUT }).collect();
     let class_of = coarsest_classes(&matrix, &moving, &levels);
     let firsts: Vec<usize> = first_members(&class_of).collect();
-    let lumped = matrix.mapped(firsts.iter().copied(), &class_of);
+    let probabilities = match firsts.len() == matrix.size() {
+        true => matrix,
+        false => matrix.mapped(firsts.iter().copied(), &class_of),
+    };
     let counts = match walk.naming {
         Naming::Cells { .. } if walk.leak != crate::walk::Leak::InPlace => {
             agreed_counts(&counting()?, &orbits, &class_of, &moving, &firsts)
@@ -80,36 +83,20 @@ pub(super) fn lump(
     let mut sizes = vec![UBig::ZERO; firsts.len()];
     members(&walk.open)
         .for_each(|state| sizes[class_of[orbits[state] as usize] as usize] += walk.space.size(state));
-    let class = |(class, size): (usize, UBig)| {
-        let count = |to: u32| {
-            counts.as_ref().and_then(|counts| {
-                counts.row(class).find(|entry| entry.0 == to).map(|(_, id)| counts.values.number(id))
-            })
-        };
-        let step = |(to, id): (u32, u32)| ClassMove {
-            to: (to != OUT).then_some(to as usize),
-            probability: lumped.values.number(id),
-            count: count(to),
-        };
-        let example = examples[firsts[class]];
-        Class {
-            naming: walk.naming.clone(),
-            example: walk.space.key(example),
-            size: Value(Scalar::Integer(size.into())),
-            role: role(example),
-            moves: lumped.row(class).filter(|_| moving[firsts[class]]).map(step).collect(),
-        }
-    };
-    let classes: Vec<Class> = sizes.into_iter().enumerate().map(class).collect();
+    let mut keys = Vec::with_capacity(firsts.len() * walk.naming.width());
+    firsts.iter().for_each(|&first| walk.space.push_key(examples[first], &mut keys));
+    let roles = firsts.iter().map(|&first| role(examples[first])).collect();
+    let lumping =
+        Lumping { naming: walk.naming.clone(), examples: keys, sizes, roles, probabilities, counts };
     planner.stages.push(Stage {
-        reductions: vec![("lumped interchangeable states", classes.len())],
+        reductions: vec![("lumped interchangeable states", firsts.len())],
         method: "refinement",
         arithmetic: "exact weights",
         why: "it finds the coarsest classes",
         seconds: setting.budget.elapsed() - began,
         ..Stage::default()
     });
-    Ok(Body { lumping: Some(Lumping { classes }), ..setting.table(None, Vec::new()).into() })
+    Ok(Body { lumping: Some(lumping), ..setting.table(None, Vec::new()).into() })
 }
 
 /// The numbers of moves between the classes, if they are the same from every member.

@@ -2,7 +2,6 @@
 
 mod fold;
 mod lump;
-mod partition;
 mod prune;
 
 pub(crate) use fold::Fold;

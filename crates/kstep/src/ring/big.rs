@@ -6,7 +6,7 @@ use dashu_base::{Gcd, UnsignedAbs};
 use dashu_int::{DoubleWord, IBig, UBig, Word};
 use dashu_ratio::Relaxed;
 
-use super::{Attempt, Exact, Failure, Imported, Ring};
+use super::{Attempt, Exact, Failure, Imported, MOST_ROWS, Ring};
 use crate::matrix::Values;
 use crate::number::Scalar;
 
@@ -39,45 +39,58 @@ fn add_multiple(sum: &mut [Word], words: &[Word], factor: Word) {
     }
 }
 
-/// The sum of up to eight numbers, word by word, so that only one carry travels.
-fn add_columns(sum: &mut Vec<Word>, terms: &[&[Word]]) {
-    #[inline(always)]
-    fn shared<const N: usize>(sum: &mut Vec<Word>, terms: &[&[Word]]) -> DoubleWord {
-        let length = terms.iter().map(|term| term.len()).min().unwrap_or(0);
-        let terms: [&[Word]; N] = std::array::from_fn(|term| &terms[term][..length]);
-        let mut carry = 0;
-        sum.resize(length, 0);
-        for (at, out) in sum.iter_mut().enumerate() {
-            // Two chains of carries, which a processor runs side by side.
-            let half = |first: usize| {
-                (first..N).step_by(2).fold(0, |sum: DoubleWord, term| sum + DoubleWord::from(terms[term][at]))
-            };
-            let column = half(0) + half(1) + carry;
-            (*out, carry) = (column as Word, column >> Word::BITS);
-        }
-        carry
-    }
-    sum.clear();
-    let mut carry = match terms.len() {
-        2 => shared::<2>(sum, terms),
-        3 => shared::<3>(sum, terms),
-        4 => shared::<4>(sum, terms),
-        5 => shared::<5>(sum, terms),
-        6 => shared::<6>(sum, terms),
-        7 => shared::<7>(sum, terms),
-        8 => shared::<8>(sum, terms),
-        _ => 0,
+/// The sum of up to eight numbers, each times a factor if `WEIGHED`. It goes word by word, so that
+/// only one carry travels. The sum of the factors must fit a word.
+fn add_columns<const WEIGHED: bool>(sum: &mut Vec<Word>, terms: &[(Word, &[Word])]) {
+    let part = |factor: Word, word: Word| {
+        DoubleWord::from(if WEIGHED { factor } else { 1 }) * DoubleWord::from(word)
     };
-    for at in sum.len()..terms.iter().map(|term| term.len()).max().unwrap_or(0) {
+    let lengths = || terms.iter().map(|term| term.1.len());
+    let (shared, mut carry) = (lengths().min().unwrap_or(0), 0);
+    sum.resize(shared, 0);
+    macro_rules! unrolled {
+        ($($count:literal)*) => {
+            match terms.len() {
+                $($count => {
+                    let terms: [_; $count] = std::array::from_fn(|term| (terms[term].0, &terms[term].1[..shared]));
+                    for (at, out) in sum[..shared].iter_mut().enumerate() {
+                        // Two chains of carries, which a processor runs side by side.
+                        let half = |first: usize| {
+                            (first..$count).step_by(2).map(|term| part(terms[term].0, terms[term].1[at])).sum::<DoubleWord>()
+                        };
+                        let column = half(0) + half(1) + carry;
+                        (*out, carry) = (column as Word, column >> Word::BITS);
+                    }
+                })*
+                _ => {}
+            }
+        };
+    }
+    unrolled!(1 2 3 4 5 6 7 8);
+    for at in shared..lengths().max().unwrap_or(0) {
         carry += terms
             .iter()
-            .filter_map(|term| term.get(at))
-            .map(|&word| DoubleWord::from(word))
+            .filter_map(|&(factor, words)| Some(part(factor, *words.get(at)?)))
             .sum::<DoubleWord>();
         sum.push(carry as Word);
         carry >>= Word::BITS;
     }
     sum.extend((carry != 0).then_some(carry as Word));
+}
+
+/// The sum of products, if they are few and their first factors small, as a sparse row's are.
+#[inline]
+fn short_dot<'a>(terms: impl Iterator<Item = (&'a UBig, &'a UBig)>) -> Option<UBig> {
+    let (mut listed, mut count, mut total) = ([(0, &[][..]); MOST_ROWS], 0, 0 as Word);
+    for (a, b) in terms {
+        let &[factor] = a.as_words() else { return None };
+        *listed.get_mut(count)? = (factor, b.as_words());
+        (count, total) = (count + 1, total.checked_add(factor)?);
+    }
+    Some(SUM.with_borrow_mut(|sum| {
+        add_columns::<true>(sum, &listed[..count]);
+        UBig::from_words(sum)
+    }))
 }
 
 impl Ring for Big {
@@ -114,9 +127,10 @@ impl Ring for Big {
         /// Past this many words in the shorter factor, the library's multiplication is faster.
         const SHORT: usize = 4;
         let terms = terms.filter(|(a, b)| !a.is_zero() && !b.is_zero());
-        let Some(longest) = terms.clone().map(|(a, b)| a.as_words().len() + b.as_words().len()).max() else {
-            return UBig::ZERO;
-        };
+        if let Some(sum) = short_dot(terms.clone()) {
+            return sum;
+        }
+        let longest = terms.clone().map(|(a, b)| a.as_words().len() + b.as_words().len()).max().unwrap_or(0);
         SUM.with_borrow_mut(|sum| {
             sum.clear();
             sum.resize(longest + 1, 0);
@@ -139,12 +153,12 @@ impl Ring for Big {
     fn add_rows(self, out: &mut [UBig], rows: &[&[UBig]], weight: &UBig, keep: bool) {
         SUM.with_borrow_mut(|sum| {
             for (at, out) in out.iter_mut().enumerate() {
-                let (mut terms, mut count) = ([&[][..]; super::MOST_ROWS], 0);
+                let (mut terms, mut count) = ([(1, &[][..]); MOST_ROWS], 0);
                 for words in rows.iter().map(|row| row[at].as_words()).filter(|words| !words.is_empty()) {
-                    terms[count] = words;
+                    terms[count].1 = words;
                     count += 1;
                 }
-                add_columns(sum, &terms[..count]);
+                add_columns::<false>(sum, &terms[..count]);
                 let term =
                     if weight.is_one() { UBig::from_words(sum) } else { UBig::from_words(sum) * weight };
                 if keep { *out += term } else { *out = term }

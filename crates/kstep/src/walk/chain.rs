@@ -207,8 +207,8 @@ impl Space for ChainSpace {
         Ok(self.members(set, option, true)?.into_iter().map(|state| (state, UBig::ONE)).collect())
     }
 
-    fn key(&self, index: usize) -> Vec<i64> {
-        vec![(index % self.states) as i64]
+    fn push_key(&self, index: usize, keys: &mut Vec<i64>) {
+        keys.push((index % self.states) as i64);
     }
 
     fn items(&self, set: &Set) -> Result<Vec<(Set, Option<Number>)>> {

@@ -60,8 +60,8 @@ pub(crate) trait Space {
     /// Where walkers that start in a set are, and how many of them in each place.
     fn spread(&self, set: &Set, option: &str) -> Result<Vec<(u32, UBig)>>;
 
-    /// The key of the first of the user's states that a state stands for.
-    fn key(&self, index: usize) -> Vec<i64>;
+    /// Adds the key of the first of the user's states that a state stands for.
+    fn push_key(&self, index: usize, keys: &mut Vec<i64>);
 
     /// How many of the user's states a state stands for.
     fn size(&self, _index: usize) -> UBig {

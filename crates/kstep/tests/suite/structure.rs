@@ -138,11 +138,13 @@ fn refine(case: &Case) -> Vec<(String, String, Role, Profile)> {
 }
 
 fn describe(lumping: &Lumping) -> Vec<(String, String, Role, Profile)> {
-    let describe = |class: &kstep::Class| {
-        let moves = class.moves().iter().map(|step| (step.to(), q(&step.probability().to_string())));
+    let describe = |class: kstep::Class| {
+        let moves = class
+            .moves()
+            .map(|step| (step.to().map(kstep::Class::position), q(&step.probability().to_string())));
         (class.example().to_string(), class.size().to_string(), class.role(), moves.collect())
     };
-    lumping.classes().iter().map(describe).collect()
+    lumping.classes().map(describe).collect()
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A sparse matrix laid out for products with a dense vector.
 //!
 //! Within each window of states, rows are sorted by length. The inner loop then has a fixed
-//! length, so it is unrolled and never mispredicted. An entry takes five bytes if the matrix has
-//! at most 256 distinct values.
+//! length, so it is unrolled and never mispredicted. The product is bound by memory, so an entry
+//! holds only the number of its value, in one or two bytes, wherever the values are few enough.
 
 #![allow(unsafe_code)]
 
@@ -33,7 +33,15 @@ struct Window {
 }
 
 enum Weights<T> {
-    Few { ids: Vec<u8>, table: Box<[T; 256]> },
+    Few {
+        ids: Vec<u8>,
+        table: Box<[T; 256]>,
+    },
+    /// Every id is a position in the table.
+    Several {
+        ids: Vec<u16>,
+        table: Vec<T>,
+    },
     Many(Vec<T>),
 }
 
@@ -67,6 +75,7 @@ impl<R: Ring> Gather<R> {
                 let table = std::array::from_fn(|id| items.get(id).cloned().unwrap_or(ring.zero()));
                 Weights::Few { ids: vec![0; entries], table: Box::new(table) }
             }
+            257..=65536 => Weights::Several { ids: vec![0; entries], table: items.to_vec() },
             _ => Weights::Many(vec![ring.zero(); entries]),
         };
         members(live).for_each(|state| {
@@ -77,6 +86,10 @@ impl<R: Ring> Gather<R> {
                 (cursor[row], columns[at]) = (cursor[row] + 1, column);
                 match &mut weights {
                     Weights::Few { ids, .. } => ids[at] = id as u8,
+                    Weights::Several { ids, table } => {
+                        assert!((id as usize) < table.len());
+                        ids[at] = id as u16;
+                    }
                     Weights::Many(weights) => weights[at] = items[id as usize].clone(),
                 }
             }
@@ -93,6 +106,11 @@ impl<R: Ring> Gather<R> {
                 match &self.weights {
                     Weights::Few { ids, table } => {
                         self.window(window, &ids[first..], |&id| &table[usize::from(id)], vector, out)
+                    }
+                    Weights::Several { ids, table } => {
+                        // SAFETY: `new` checked every id against the table.
+                        let weight = |&id: &u16| unsafe { table.get_unchecked(usize::from(id)) };
+                        self.window(window, &ids[first..], weight, vector, out)
                     }
                     Weights::Many(weights) => {
                         self.window(window, &weights[first..], |weight| weight, vector, out)

@@ -126,8 +126,8 @@ impl Space for BoardSpace {
         })
     }
 
-    fn key(&self, index: usize) -> Vec<i64> {
-        self.atlas.key(self.point(index)).collect()
+    fn push_key(&self, index: usize, keys: &mut Vec<i64>) {
+        keys.extend(self.atlas.key(self.point(index)));
     }
 
     fn size(&self, index: usize) -> UBig {

@@ -3,9 +3,15 @@
 //! Refinement adds weights as residues. Where the common denominator is small they are the true
 //! numerators. Otherwise they are fingerprints, and the classes are confirmed in exact fractions.
 
-use dashu_int::UBig;
+mod acyclic;
+mod partition;
+mod rounds;
+mod signature;
 
-use super::{first_members, partition};
+use dashu_int::UBig;
+use signature::Weighted;
+
+use super::first_members;
 use crate::algebra::primes;
 use crate::matrix::{OUT, Sparse, within};
 use crate::number::{Modulus, Ratio};
@@ -15,8 +21,6 @@ use crate::problem::Run;
 /// The coarsest classes that refine `levels`, numbered in the order of their first states. A state
 /// whose level is [`OUT`] is in none. The rows of the states in `moving` are the only ones that count.
 pub(crate) fn coarsest_classes(matrix: &Sparse, moving: &[bool], levels: &[u32]) -> Vec<u32> {
-    let present: Vec<bool> = levels.iter().map(|&level| level != OUT).collect();
-    let sources = matrix.transposed_from(moving, &present);
     let ratios = matrix.values.ratios();
     let longest = matrix.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
     let numerators = matrix.values.denominator(62).and_then(|denominator| {
@@ -25,15 +29,29 @@ pub(crate) fn coarsest_classes(matrix: &Sparse, moving: &[bool], levels: &[u32])
         ratios.iter().map(|ratio| whole(ratio).filter(fits)).collect::<Option<Vec<u64>>>()
     });
     if let Some(numerators) = numerators {
-        return in_order(partition::refine(&sources, &numerators, Modulus::new(1 << 63), levels));
+        return refine(
+            Weighted { matrix, moving, weights: &numerators, modulus: Modulus::new(1 << 63) },
+            levels,
+        );
     }
     let attempt = |modulus: Modulus| {
         let residues: Vec<u64> =
             ratios.iter().map(|ratio| modulus.of_ratio(ratio).ok()).collect::<Option<_>>()?;
-        let classes = in_order(partition::refine(&sources, &residues, modulus, levels));
+        let classes = refine(Weighted { matrix, moving, weights: &residues, modulus }, levels);
         confirm(matrix, moving, &ratios, &classes).then_some(classes)
     };
     primes::large().find_map(attempt).expect("only finitely many primes divide a difference of weights")
+}
+
+/// The coarsest classes whose states have the same residue into every class.
+fn refine(graph: Weighted, levels: &[u32]) -> Vec<u32> {
+    let (acyclic, mut classes) = (acyclic::states(graph, levels), levels.to_vec());
+    acyclic.iter().for_each(|&state| classes[state as usize] = OUT);
+    if !rounds::refine(graph, &mut classes) {
+        partition::refine(graph, &mut classes);
+    }
+    acyclic::classify(graph, &acyclic, levels, &mut classes);
+    in_order(classes)
 }
 
 fn in_order(mut classes: Vec<u32>) -> Vec<u32> {

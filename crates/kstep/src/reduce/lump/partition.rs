@@ -1,6 +1,7 @@
 //! Partition refinement in O(m log n), after Valmari and Franceschinis (2010).
 
-use crate::matrix::{OUT, Sparse};
+use super::signature::Weighted;
+use crate::matrix::OUT;
 use crate::number::Modulus;
 
 /// A block is `states[first..end]`, and its marked states are `states[first..marked]`.
@@ -29,11 +30,13 @@ struct Partition {
     touched: Vec<u32>,
 }
 
-/// The coarsest partition that refines `levels` and in which the states of a block have equal
-/// weight into every block. `sources` is the transposed matrix, and `weights` stand for its values.
-/// Gives each state's block, or [`OUT`] where that is its level.
-pub(super) fn refine(sources: &Sparse, weights: &[u64], modulus: Modulus, levels: &[u32]) -> Vec<u32> {
-    let mut partition = Partition::new(levels);
+/// Splits `classes` until the states of each have equal weight into every class, and numbers them
+/// from 0. A state whose class is [`OUT`] stays in none.
+pub(super) fn refine(graph: Weighted, classes: &mut [u32]) {
+    let Weighted { matrix, moving, weights, modulus } = graph;
+    let present: Vec<bool> = classes.iter().map(|&class| class != OUT).collect();
+    let moving: Vec<bool> = moving.iter().zip(&present).map(|(moving, present)| moving & present).collect();
+    let (sources, mut partition) = (matrix.transposed_from(&moving, &present), Partition::new(classes));
     let mut splitter = Vec::new();
     while let Some(next) = partition.waiting.pop() {
         let block = &mut partition.blocks[next as usize];
@@ -52,7 +55,10 @@ pub(super) fn refine(sources: &Sparse, weights: &[u64], modulus: Modulus, levels
             break;
         }
     }
-    partition.members.iter().map(|member| member.block).collect()
+    partition
+        .states
+        .iter()
+        .for_each(|&state| classes[state as usize] = partition.members[state as usize].block);
 }
 
 impl Partition {
@@ -60,8 +66,8 @@ impl Partition {
         let mut states: Vec<u32> =
             (0..levels.len() as u32).filter(|&state| levels[state as usize] != OUT).collect();
         states.sort_by_key(|&state| levels[state as usize]);
-        let (mut members, mut blocks) =
-            (vec![Member { weight: 0, block: OUT, place: 0 }; levels.len()], Vec::new());
+        let mut members = vec![Member { weight: 0, block: OUT, place: 0 }; levels.len()];
+        let mut blocks = Vec::with_capacity(states.len());
         let mut first = 0;
         for same in states.chunk_by(|&a, &b| levels[a as usize] == levels[b as usize]) {
             for (place, &state) in (first..).zip(same) {

@@ -1,0 +1,60 @@
+//! The states that no cycle leads to. Once a state's successors have their classes, its signature
+//! names its own, so one pass from the end settles them all.
+
+use hashbrown::HashTable;
+
+use super::signature::{Comparer, Weighted};
+use crate::matrix::OUT;
+
+/// Those states, each before its successors (Kahn's algorithm). The rest move only among themselves.
+pub(super) fn states(graph: Weighted, levels: &[u32]) -> Vec<u32> {
+    let present = || (0..levels.len()).filter(|&state| levels[state] != OUT);
+    let mut sources = vec![0u32; levels.len()];
+    present().for_each(|state| graph.row(state).for_each(|(target, _)| sources[target] += 1));
+    let mut order: Vec<u32> =
+        present().filter(|&state| sources[state] == 0).map(|state| state as u32).collect();
+    let mut done = 0;
+    while let Some(&state) = order.get(done) {
+        for (target, _) in graph.row(state as usize) {
+            sources[target] -= 1;
+            if sources[target] == 0 && levels[target] != OUT {
+                order.push(target as u32);
+            }
+        }
+        done += 1;
+    }
+    order
+}
+
+/// Gives the states of `order` their classes. All others must have theirs, numbered from 0 without gaps.
+pub(super) fn classify(graph: Weighted, order: &[u32], levels: &[u32], classes: &mut [u32]) {
+    if order.is_empty() {
+        return;
+    }
+    let hash = |state: usize, classes: &[u32]| {
+        let key = |target: usize| if classes[target] == OUT { 0 } else { graph.key(classes[target].into()) };
+        graph.key(graph.hash(state, key) ^ u64::from(levels[state]) << 32) as u32
+    };
+    // The table looks at both ends of a hash.
+    let widened = |&(_, hash): &(u32, u32)| u64::from(hash) << 32 | u64::from(hash);
+    // One member of each class, with its hash.
+    let mut members = HashTable::with_capacity(order.len());
+    let mut seen = vec![false; classes.len()];
+    for (state, &class) in classes.iter().enumerate() {
+        if class != OUT && !std::mem::replace(&mut seen[class as usize], true) {
+            let member = (state as u32, hash(state, classes));
+            members.insert_unique(widened(&member), member, widened);
+        }
+    }
+    let mut comparer = Comparer::new(graph);
+    for state in order.iter().rev().map(|&state| state as usize) {
+        let own = (state as u32, hash(state, classes));
+        let is_alike = |&(member, hash): &(u32, u32)| {
+            let member = member as usize;
+            hash == own.1 && levels[member] == levels[state] && comparer.agree(member, state, classes)
+        };
+        let fresh = members.len() as u32;
+        let (member, _) = *members.entry(widened(&own), is_alike, widened).or_insert(own).get();
+        classes[state] = if member == own.0 { fresh } else { classes[member as usize] };
+    }
+}
