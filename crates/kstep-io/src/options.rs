@@ -21,35 +21,93 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     /// The defaults.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("chain.csv");
+    /// std::fs::write(&path, "from,to,probability\nup,down,1\n").unwrap();
+    /// assert_eq!(read_chain(&path, &ReadOptions::new())?.states().len(), 2);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Says how a table is laid out, where its content leaves that open.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("chain.csv");
+    /// std::fs::write(&path, "0,1,1\n1,0,1\n1,1,0\n").unwrap();
+    /// assert_eq!(read_chain(&path, &ReadOptions::new().layout(Layout::Matrix))?.states().len(), 3);
+    /// assert_eq!(read_chain(&path, &ReadOptions::new().layout(Layout::Edges))?.states().len(), 2);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn layout(self, layout: Layout) -> Self {
         Self { layout: Some(layout), ..self }
     }
 
     /// Swaps the states left and the states entered.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("chain.csv");
+    /// std::fs::write(&path, "1,0.3\n0,0.7\n").unwrap();
+    /// let chain = read_chain(&path, &ReadOptions::new().transpose(true))?;
+    /// assert_eq!(chain.transitions().nth(1), Some((0, 1, Some(0), "0.3".parse()?)));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn transpose(self, transpose: bool) -> Self {
         Self { transpose, ..self }
     }
 
     /// Sets the rule for rows that do not sum to 1.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # use kstep::{Query, Question, Rows};
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("chain.csv");
+    /// std::fs::write(&path, "from,to,probability\nup,up,0.9\n").unwrap();
+    /// let chain = read_chain(&path, &ReadOptions::new().rows(Rows::Leak))?;
+    /// let answer = chain.ask(&Query::new(Question::Lifetime).start("up"))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "10");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn rows(self, rows: Rows) -> Self {
         Self { rows: Some(rows), ..self }
     }
 
     /// Picks a sheet of a workbook.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let workbook = std::path::Path::new("tests/tables/saved/plant.xlsx");
+    /// assert_eq!(read_chain(workbook, &ReadOptions::new().sheet("Moves"))?.states().len(), 3);
+    /// assert_eq!(read_chain(workbook, &ReadOptions::new().sheet("Bare"))?.states().len(), 2);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn sheet(self, sheet: &str) -> Self {
         Self { sheet: Some(sheet.into()), ..self }
     }
 
     /// The most bytes that reading may take; by default, three quarters of what the process may use.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("chain.tra");
+    /// std::fs::write(&path, "1000000 1\n0 1 1\n").unwrap(); // A million states.
+    /// let error = read_chain(&path, &ReadOptions::new().max_memory(1 << 20)).unwrap_err();
+    /// assert_eq!(error.kind(), kstep::ErrorKind::Limit);
+    /// ```
     #[must_use]
     pub fn max_memory(self, bytes: u64) -> Self {
         Self { max_memory: Some(bytes), ..self }

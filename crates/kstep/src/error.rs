@@ -35,20 +35,43 @@ pub struct Error {
 }
 
 /// A value, or the [`Error`] that prevented it.
+///
+/// ```
+/// # use kstep::*;
+/// let steps: kstep::Result<Steps> = "ten".parse();
+/// assert_eq!(steps.unwrap_err().kind(), ErrorKind::Input);
+/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// Reports bad input.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let error = Error::input("the entry is negative");
+    /// assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Input, "the entry is negative"));
+    /// ```
     pub fn input(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Input, message: message.into() }
     }
 
     /// Reports work that is past a limit.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Error::limit("the table has too many rows").kind(), ErrorKind::Limit);
+    /// ```
     pub fn limit(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Limit, message: message.into() }
     }
 
     /// Reports a file that could not be read or written.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let error = std::fs::read("no/such/file").map_err(|error| Error::io(error.to_string())).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Io);
+    /// ```
     pub fn io(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Io, message: message.into() }
     }
@@ -58,12 +81,24 @@ impl Error {
     }
 
     /// Puts the place, such as an option or a file and line, before the message.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let error = Error::input("not a number").within("line 3").within("churn.csv");
+    /// assert_eq!(error.to_string(), "churn.csv: line 3: not a number");
+    /// ```
     #[must_use]
     pub fn within(self, place: impl fmt::Display) -> Self {
         Self { kind: self.kind, message: format!("{place}: {}", self.message) }
     }
 
     /// The kind of trouble.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let error = Board::square(8).ask(&Query::new(Question::Survive).start([9, 9]).steps(1)).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Input);
+    /// ```
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }

@@ -23,6 +23,16 @@ pub struct Fit {
 
 impl Fit {
     /// From, to, exact probability and count of each transition seen, in the order of the states' names.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let row = |(state, day): (&str, u32)| vec!["pump".into(), day.to_string(), state.into()];
+    /// # let log = |states: &'static [&str]| states.iter().copied().zip(1..).map(row);
+    /// # let fit_states = |states| fit_rows(&["id", "time", "state"], log(states), &FitOptions::new());
+    /// let fit = fit_states(&["up", "up", "up", "down"])?;
+    /// assert!(fit.transitions().eq([("up", "down", "1/3".parse()?, 1), ("up", "up", "2/3".parse()?, 2)]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn transitions(&self) -> impl Iterator<Item = (&str, &str, Number, u64)> {
         self.counts.chunk_by(|a, b| a.0 == b.0).flat_map(move |row| {
             let total = Number::from(row.iter().map(|&(_, _, count)| count as i64).sum::<i64>());
@@ -34,11 +44,32 @@ impl Fit {
     }
 
     /// What was skipped or assumed.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let row = |(state, day): (&str, u32)| vec!["pump".into(), day.to_string(), state.into()];
+    /// # let log = |states: &'static [&str]| states.iter().copied().zip(1..).map(row);
+    /// # let fit_states = |states| fit_rows(&["id", "time", "state"], log(states), &FitOptions::new());
+    /// let fit = fit_states(&["up", "up", "NA", "up"])?;
+    /// assert!(fit.notes()[0].starts_with("skipped"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
     /// The chain of these probabilities: the one that reading the written table would give.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # use kstep::{Query, Question};
+    /// # let row = |(state, day): (&str, u32)| vec!["pump".into(), day.to_string(), state.into()];
+    /// # let log = |states: &'static [&str]| states.iter().copied().zip(1..).map(row);
+    /// # let fit_states = |states| fit_rows(&["id", "time", "state"], log(states), &FitOptions::new());
+    /// let chain = fit_states(&["up", "up", "up", "down"])?.chain()?;
+    /// assert_eq!(chain.ask(&Query::new(Question::Lifetime).start("up"))?.value().unwrap().to_string(), "3");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn chain(&self) -> Result<Chain> {
         let mut builder = ChainBuilder::named();
         for (from, to, probability, _) in self.transitions() {

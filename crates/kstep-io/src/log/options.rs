@@ -18,29 +18,73 @@ pub struct FitOptions {
 
 impl FitOptions {
     /// The defaults.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// let rows = [["7", "1", "new"], ["7", "2", "gone"]];
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// assert_eq!(fit_rows(&["id", "time", "state"], rows, &FitOptions::new())?.transitions().count(), 1);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Names the column that tells who is observed.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// let rows = [["u1", "A1", "1", "new"], ["u2", "A1", "2", "gone"]];
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// let fit = fit_rows(&["user", "hull", "time", "state"], rows, &FitOptions::new().id("hull"))?;
+    /// assert_eq!(fit.transitions().count(), 1);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn id(self, heading: &str) -> Self {
         Self { id: Some(heading.into()), ..self }
     }
 
     /// Names the column that tells when.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// let rows = [["7", "1", "2", "new"], ["7", "2", "1", "gone"]];
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// let fit = fit_rows(&["id", "time", "due", "state"], rows, &FitOptions::new().time("due"))?;
+    /// assert_eq!(fit.transitions().next().unwrap().0, "gone");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn time(self, heading: &str) -> Self {
         Self { time: Some(heading.into()), ..self }
     }
 
     /// Names the column of states.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// let rows = [["7", "1", "new"], ["7", "2", "gone"]];
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// let fit = fit_rows(&["id", "time", "bucket"], rows, &FitOptions::new().state("bucket"))?;
+    /// assert_eq!(fit.transitions().next().unwrap().0, "new");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn state(self, heading: &str) -> Self {
         Self { state: Some(heading.into()), ..self }
     }
 
     /// Sets the length of a step, which dates need.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// let rows = [["7", "2024-03-31", "new"], ["7", "2024-06-30", "gone"]];
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// let fit = fit_rows(&["id", "date", "state"], rows, &FitOptions::new().period(Period::Quarter))?;
+    /// assert_eq!(fit.transitions().count(), 1);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn period(self, period: Period) -> Self {
         Self { period: Some(period), ..self }

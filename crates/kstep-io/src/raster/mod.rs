@@ -41,16 +41,44 @@ pub struct GeoRaster {
 
 impl GeoRaster {
     /// The values. Cells with no data are NaN.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("field.asc");
+    /// std::fs::write(&path, "ncols 2\nnrows 1\ncellsize 30\nNODATA_value -1\n4 -1\n").unwrap();
+    /// let field = read_raster(&path, &ReadOptions::new())?;
+    /// assert!(matches!(field.raster().values(), [4.0, gap] if gap.is_nan()));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn raster(&self) -> &Raster {
         &self.raster
     }
 
     /// What was assumed or ignored while the file was read.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("field.asc");
+    /// std::fs::write(&path, "ncols 2\nnrows 1\ncellsize 30\n1.5 4\n").unwrap();
+    /// assert!(read_raster(&path, &ReadOptions::new())?.notes()[0].contains("no origin"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
     /// The x and y of the outer lower left corner, then the width and height of a cell.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("field.asc");
+    /// std::fs::write(&path, "ncols 1\nnrows 1\nxllcenter 515\nyllcenter 215\ncellsize 30\n4\n").unwrap();
+    /// assert_eq!(read_raster(&path, &ReadOptions::new())?.position(), [500.0, 200.0, 30.0, 30.0]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn position(&self) -> [f64; 4] {
         let Position { x, y, is_centre, width, height } = self.position;
         let inset = if is_centre { 0.5 } else { 0.0 };
@@ -73,6 +101,17 @@ impl GeoRaster {
     /// The answer must have one value for each cell: one for each start, a distribution, or a table
     /// of fates. Blocked cells and starts that were not asked about have no data; cells that a
     /// distribution leaves out are 0. Nothing is written if the answer does not fit.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// # use kstep::{Board, Piece, Query, Question, Raster};
+    /// # let field = GeoRaster::from(Raster::new(1, 4, vec![1.0; 4])?);
+    /// let board = Board::from_map("S..#")?.piece(Piece::WAZIR);
+    /// let mut file = Vec::new();
+    /// field.write_asc(&mut file, &board.ask(&Query::new(Question::At).steps(1))?, &board)?;
+    /// assert!(file.ends_with(b"0 0.25 0 -9999\n"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn write_asc(&self, out: &mut dyn Write, answer: &Answer, board: &Board) -> Result<()> {
         write::grid(out, answer, board, self.raster.shape(), &self.position)
     }

@@ -47,6 +47,12 @@ struct Line {
 /// # let path = folder.path().join("table.csv");
 /// std::fs::write(&path, "state,revenue,calls\nactive,$30,0.1\ndormant,-2,1\n").unwrap();
 /// let reward = read_reward(&path, &ReadOptions::new())?;
+/// # let mut builder = kstep::ChainBuilder::named();
+/// # let chain = builder.state("active").and(builder.state("dormant")).and(builder.build())?;
+/// let query = kstep::Query::new(kstep::Question::Reward).start("active").steps(2).reward(reward);
+/// let answer = chain.ask(&query)?;
+/// let revenue = answer.table().rows().next().unwrap();
+/// assert_eq!((revenue.label(), revenue.value().to_string()), (Some("revenue"), "60".into()));
 /// # Ok::<(), kstep::Error>(())
 /// ```
 pub fn read_reward(path: &Path, options: &ReadOptions) -> Result<Reward> {

@@ -27,6 +27,12 @@ pub enum Format {
 
 impl Format {
     /// The format that a file's extension stands for: `txt`, `csv`, `json` or `bfile`.
+    ///
+    /// ```
+    /// # use kstep_io::*;
+    /// assert_eq!(Format::from_path("b000045.txt".as_ref()), Ok(Format::Text));
+    /// assert!(Format::from_path("curve.xlsx".as_ref()).is_err());
+    /// ```
     pub fn from_path(path: &Path) -> Result<Self> {
         path.extension().and_then(|extension| extension.to_str()?.parse().ok()).ok_or_else(|| {
             Error::input(format!(

@@ -84,11 +84,26 @@ impl From<Table> for Body {
 
 impl Answer {
     /// What was asked.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Lifetime).start([0, 0]))?;
+    /// assert_eq!(answer.question(), Question::Lifetime);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn question(&self) -> Question {
         self.question
     }
 
-    /// The result, if it is one number.
+    /// The result, if it is one bare number: not a table, even of one row.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(2);
+    /// assert_eq!(Board::square(3).ask(&query)?.value().unwrap().to_string(), "0.0625");
+    /// assert_eq!(Board::square(3).ask(&query.steps(2..=2))?.value(), None);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn value(&self) -> Option<&Value> {
         let Table { starts: None, steps: None, keys: None, hazards: None, lines, .. } = &self.body.table
         else {
@@ -98,37 +113,91 @@ impl Answer {
     }
 
     /// The results as a table. One number makes one row; `recurrence` and `lump` make none.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Survive).start([0, 0]).steps(0..=9))?;
+    /// assert_eq!(answer.table().rows().len(), 10);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn table(&self) -> &Table {
         &self.body.table
     }
 
     /// The result of [`Question::Recurrence`].
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Recurrence).start([0, 0]))?;
+    /// assert!(answer.recurrence().unwrap().to_string().starts_with("a(n) = 2*a(n-1) for n >= 1"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn recurrence(&self) -> Option<&Recurrence> {
         self.body.recurrence.as_ref()
     }
 
     /// The result of [`Question::Lump`].
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Lump))?;
+    /// assert_eq!(answer.lumping().unwrap().classes().len(), 2); // The rim and the centre.
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn lumping(&self) -> Option<&Lumping> {
         self.body.lumping.as_ref()
     }
 
     /// Whether the results are exact, or their error is proved or estimated.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(8).ask(&Query::new(Question::Count).start([0, 0]).steps(100))?;
+    /// assert_eq!(answer.accuracy(), Accuracy::Exact);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn accuracy(&self) -> Accuracy {
         self.accuracy
     }
 
     /// The worst relative error of the results as they print. Signed rewards are measured against
     /// the sum of their magnitudes. It takes a pass over the table.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(100);
+    /// assert!(Board::square(8).ask(&query)?.relative_error() <= 1e-9);
+    /// assert_eq!(Board::square(8).ask(&query.numbers(Numbers::Exact))?.relative_error(), 0.0);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn relative_error(&self) -> f64 {
         self.body.printed_error()
     }
 
     /// How the results were found.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(8).ask(&Query::new(Question::Survive).start([0, 0]).steps(100))?;
+    /// assert!(answer.plan().to_string().starts_with("model:   64 states"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
 
     /// What the user should know: repairs, and defaults that were applied.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let weight = builder.weight(&"0.4999".parse()?)?;
+    /// # (0..2).try_for_each(|to| builder.add(0, to, weight))?;
+    /// let rounded = builder.build()?; // Its first row sums to 0.9998.
+    /// let answer = rounded.ask(&Query::new(Question::Lifetime).start("0"))?;
+    /// assert!(answer.notes()[0].starts_with("rows were scaled to sum to exactly 1"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

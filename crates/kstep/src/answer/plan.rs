@@ -49,16 +49,39 @@ impl Plan {
     }
 
     /// The method that did most of the work, such as `sweep`, `square` or `elimination`.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(100).method(Method::Square);
+    /// assert_eq!(Board::square(8).ask(&query)?.plan().method(), "square");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn method(&self) -> &str {
         self.main_stage().map_or("graph", |stage| stage.method)
     }
 
     /// The number of the model's states in decimal, or `inf`. It can pass 128 bits.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Count).start([0, 0]).steps(2);
+    /// assert_eq!(Board::square(8).ask(&query)?.plan().states(), "64");
+    /// assert_eq!("ZxZ".parse::<Board>()?.ask(&query)?.plan().states(), "inf");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn states(&self) -> String {
         self.states.as_ref().map_or("inf".into(), UBig::to_string)
     }
 
     /// The number of states that the method worked on, in decimal.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Count).start([0, 0]).to([5, 5]).steps(9);
+    /// let answer = Board::square(1_000_000).piece(Piece::ROOK).ask(&query)?;
+    /// assert_eq!(answer.plan().reduced_states(), "4");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn reduced_states(&self) -> String {
         let last = self.main_stage().and_then(|stage| stage.reductions.last()).or(self.reductions.last());
         last.map_or_else(|| self.states(), |(_, states)| states.to_string())

@@ -27,26 +27,72 @@ pub struct Recurrence {
 
 impl Recurrence {
     /// The least d such that a recurrence with d coefficients holds for all n >= d.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let line = Board::new([Axis::Finite(4)]);
+    /// # let answer = line.ask(&Query::new(Question::Recurrence).start([0]))?;
+    /// let fibonacci = answer.recurrence().unwrap(); // 1, 1, 2, 3, 5, ...
+    /// assert_eq!(fibonacci.order(), 2);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn order(&self) -> usize {
         self.coefficients.len()
     }
 
     /// The coefficients, that of a(n-1) first. The last ones are zero if the first terms are irregular.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let line = Board::new([Axis::Finite(4)]);
+    /// # let answer = line.ask(&Query::new(Question::Recurrence).start([0]))?;
+    /// let fibonacci = answer.recurrence().unwrap(); // 1, 1, 2, 3, 5, ...
+    /// assert_eq!(fibonacci.coefficients().iter().map(Value::to_f64).collect::<Vec<_>>(), [1.0, 1.0]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn coefficients(&self) -> &[Value] {
         &self.coefficients
     }
 
     /// The terms before the recurrence holds: a(0) to a(d-1).
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let line = Board::new([Axis::Finite(4)]);
+    /// # let answer = line.ask(&Query::new(Question::Recurrence).start([0]))?;
+    /// let fibonacci = answer.recurrence().unwrap(); // 1, 1, 2, 3, 5, ...
+    /// assert_eq!(fibonacci.first_terms().iter().map(Value::to_f64).collect::<Vec<_>>(), [1.0, 1.0]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn first_terms(&self) -> &[Value] {
         &self.first_terms
     }
 
     /// The generating function's numerator, in ascending powers.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let line = Board::new([Axis::Finite(4)]);
+    /// # let answer = line.ask(&Query::new(Question::Recurrence).start([0]))?;
+    /// let fibonacci = answer.recurrence().unwrap(); // 1, 1, 2, 3, 5, ...
+    /// assert_eq!(fibonacci.numerator().iter().map(Value::to_f64).collect::<Vec<_>>(), [1.0]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn numerator(&self) -> &[Value] {
         &self.numerator
     }
 
     /// Its denominator, in ascending powers: coprime to the numerator, and starting with 1.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let line = Board::new([Axis::Finite(4)]);
+    /// # let answer = line.ask(&Query::new(Question::Recurrence).start([0]))?;
+    /// let fibonacci = answer.recurrence().unwrap(); // 1, 1, 2, 3, 5, ...
+    /// let factors: Vec<_> = fibonacci.denominator().iter().map(Value::to_f64).collect();
+    /// assert_eq!(factors, [1.0, -1.0, -1.0]); // 1 - x - x^2
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn denominator(&self) -> &[Value] {
         &self.denominator
     }

@@ -82,6 +82,13 @@ pub enum Field<'a> {
 
 impl Table {
     /// The headers.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Survive).each(true).steps(0..=2))?;
+    /// assert_eq!(answer.table().columns(), ["start_row", "start_column", "step", "value"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn columns(&self) -> Vec<String> {
         let state = |prefix: &str, plain: &str| match self.naming {
             Naming::Cells { axes: 2 } => vec![format!("{prefix}row"), format!("{prefix}column")],
@@ -100,17 +107,40 @@ impl Table {
     }
 
     /// The starts, if the question was asked for each. A distribution may have no row for some.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::At).each(true).steps(1))?;
+    /// assert_eq!(answer.table().starts().unwrap().nth(4), Some(State::Cell(&[1, 1])));
+    /// assert!(answer.table().rows().all(|row| row.start() != Some(State::Cell(&[1, 1]))));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn starts(&self) -> Option<impl ExactSizeIterator<Item = State<'_>>> {
         let starts = self.starts.as_ref()?;
         Some((0..starts.len() / self.naming.width()).map(|start| self.naming.state(starts, start)))
     }
 
-    /// The steps, if several were asked for. A distribution may have no row for some.
+    /// The steps, if a range or a list was asked for. A distribution may have no row for some.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(Steps::list([5, 1, 5]));
+    /// assert_eq!(Board::square(3).ask(&query)?.table().steps(), Some(&[1, 5][..]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn steps(&self) -> Option<&[u64]> {
         self.steps.as_deref()
     }
 
     /// The rows, ordered by their keys, with states in the model's own order.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Count).start([0, 0]).steps(0..=3))?;
+    /// let counts: Vec<_> = answer.table().rows().map(|row| row.value().to_string()).collect();
+    /// assert_eq!(counts, ["1", "2", "4", "8"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator + Clone {
         (0..self.lines.len()).map(|index| Row { table: self, index })
     }
@@ -122,22 +152,53 @@ impl<'a> Row<'a> {
     }
 
     /// The start, if the question was asked for each.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Survive).each(true).steps(2))?;
+    /// assert_eq!(answer.table().rows().last().unwrap().start(), Some(State::Cell(&[2, 2])));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn start(self) -> Option<State<'a>> {
         Some(self.table.naming.state(self.table.starts.as_ref()?, self.line().start as usize))
     }
 
-    /// The step, if several were asked for.
+    /// The step, if a range or a list was asked for.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Survive).start([0, 0]).steps(0..=9))?;
+    /// let rare = answer.table().rows().find(|row| row.value().to_f64() < 0.01);
+    /// assert_eq!(rare.unwrap().step(), Some(4));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn step(self) -> Option<u64> {
         Some(self.table.steps.as_ref()?[self.line().step as usize])
     }
 
     /// The state of a distribution, or the lost state of a fate.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::At).start([0, 0]).steps(1))?;
+    /// let states: Vec<_> = answer.table().rows().filter_map(Row::state).collect();
+    /// assert_eq!(states, [State::Cell(&[1, 2]), State::Cell(&[2, 1])]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn state(self) -> Option<State<'a>> {
         let (states, key) = (&self.table.keys.as_ref()?.states, self.line().key as usize);
         (key < states.len() / self.table.naming.width()).then(|| self.table.naming.state(states, key))
     }
 
     /// A statistic, a kind of reward, or a fate that is not a state: `off-board`, `leak` or `alive`.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Fate).start([0, 0]).steps(1))?;
+    /// let labels: Vec<_> = answer.table().rows().filter_map(Row::label).collect();
+    /// assert_eq!(labels, ["off-board", "alive"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn label(self) -> Option<&'a str> {
         let keys = self.table.keys.as_ref()?;
         Some(
@@ -147,16 +208,40 @@ impl<'a> Row<'a> {
     }
 
     /// The result.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Survive).start([0, 0]).steps(0..=2))?;
+    /// assert_eq!(answer.table().rows().last().unwrap().value().to_string(), "0.0625");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn value(self) -> &'a Value {
         &self.line().value
     }
 
     /// The hazard, if it was asked for and somebody was alive before the step.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([1, 1]).steps(1..=2).hazard(true);
+    /// let answer = Board::square(3).ask(&query)?;
+    /// let hazards: Vec<_> = answer.table().rows().map(|row| row.hazard().map(Value::to_f64)).collect();
+    /// assert_eq!(hazards, [Some(1.0), None]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn hazard(self) -> Option<&'a Value> {
         self.table.hazards.as_ref()?[self.index].as_ref()
     }
 
     /// One field for each of [`Table::columns`].
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::At).start([0, 0]).steps(1))?;
+    /// let row = answer.table().rows().next().unwrap();
+    /// assert_eq!(row.fields(), [Field::Integer(1), Field::Integer(2), Field::Value(row.value())]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn fields(self) -> Vec<Field<'a>> {
         let mut fields = Vec::with_capacity(6);
         let push = |fields: &mut Vec<Field<'a>>, state: State<'a>| match state {

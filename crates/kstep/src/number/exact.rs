@@ -52,8 +52,20 @@ pub(crate) fn power_of_ten(exponent: i64) -> Ratio {
 
 impl Number {
     /// Zero.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Number::ZERO, "-0.00".parse()?);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const ZERO: Self = Self(Repr::Decimal { negative: false, digits: 0, exponent: 0 });
     /// One.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(&Number::ONE - &"1/3".parse()?, "2/3".parse()?);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const ONE: Self = Self(Repr::Decimal { negative: false, digits: 1, exponent: 0 });
 
     pub(crate) fn decimal(negative: bool, mut digits: u64, mut exponent: i16) -> Self {
@@ -68,6 +80,13 @@ impl Number {
 
     /// Reads `1`, `-.5`, `5.6e-6`, `1/3` or `35%`, with a decimal point and no blanks. File readers
     /// use this; `str::parse` also takes blanks and a decimal comma.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Number::from_ascii(b"35%")?.to_string(), "0.35");
+    /// assert!(Number::from_ascii(b"0,35").is_err());
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn from_ascii(text: &[u8]) -> Result<Self> {
         let fault = |why: &str| Error::input(format!("{} {why}", quoted(&String::from_utf8_lossy(text))));
         if text.len() > MOST_CHARACTERS {
@@ -136,6 +155,13 @@ impl Number {
     }
 
     /// The shortest decimal that prints as this double, so `0.1` is exactly 1/10.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Number::from_f64(0.1)?, "1/10".parse()?);
+    /// assert!(Number::from_f64(f64::NAN).is_err());
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn from_f64(value: f64) -> Result<Self> {
         match super::decimal::shortest(value.abs()) {
             Some((digits, exponent)) => Ok(Self::decimal(value < 0.0, digits, exponent)),
@@ -171,11 +197,25 @@ impl Number {
     }
 
     /// Whether this is zero.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert!("0/7".parse::<Number>()?.is_zero());
+    /// assert!(!"1e-400".parse::<Number>()?.is_zero());
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn is_zero(&self) -> bool {
         matches!(self.0, Repr::Decimal { digits: 0, .. })
     }
 
     /// Whether this is below zero.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert!("-1/3".parse::<Number>()?.is_negative());
+    /// assert!(!"-0".parse::<Number>()?.is_negative());
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn is_negative(&self) -> bool {
         match &self.0 {
             Repr::Decimal { negative, .. } => *negative,
@@ -184,11 +224,23 @@ impl Number {
     }
 
     /// The quotient, or `None` if `divisor` is zero.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Number::ONE.checked_div(&Number::from(3)).unwrap().to_string(), "1/3");
+    /// assert_eq!(Number::ONE.checked_div(&Number::ZERO), None);
+    /// ```
     pub fn checked_div(&self, divisor: &Self) -> Option<Self> {
         (!divisor.is_zero()).then(|| Self::from_ratio(self.ratio() / divisor.ratio()))
     }
 
     /// The nearest double.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!("1/3".parse::<Number>()?.to_f64(), 1.0 / 3.0);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn to_f64(&self) -> f64 {
         let size = match self.0 {
             Repr::Decimal { digits, exponent: exponent @ -22..=0, .. } if digits < 1 << 53 => {

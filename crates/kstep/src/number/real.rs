@@ -52,11 +52,23 @@ impl Real {
     }
 
     /// Exactly this double, or `None` if it is infinite or not a number.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Real::from_f64(0.1).unwrap().relative_error(), 0.0);
+    /// assert_eq!(Real::from_f64(f64::INFINITY), None);
+    /// ```
     pub fn from_f64(value: f64) -> Option<Self> {
         value.is_finite().then(|| Self::new(Long::from_f64(value), 0.0).negated_if(value < 0.0))
     }
 
     /// Rebuilds a value from what [`Real::to_parts`] gave; `None` if the parts are not valid.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Real::from_parts(-1, 3, -2, 0.0).unwrap().to_f64(), -0.75);
+    /// assert_eq!(Real::from_parts(1, 3, -2, f64::NAN), None);
+    /// ```
     pub fn from_parts(sign: i8, mantissa: u128, exponent: i128, relative_error: f64) -> Option<Self> {
         let magnitude = (exponent.unsigned_abs() < 1 << 120).then(|| Long::new(mantissa, exponent))?;
         (relative_error >= 0.0).then(|| match sign {
@@ -67,6 +79,12 @@ impl Real {
 
     /// The sign, mantissa, exponent and relative error: the value is `sign * mantissa * 2^exponent`.
     /// Where the sign is 0, `mantissa * 2^exponent` bounds the absolute error.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let (sign, mantissa, exponent, error) = Real::from_f64(-0.75).unwrap().to_parts();
+    /// assert_eq!((sign, mantissa as f64 * 2f64.powi(exponent as i32), error), (-1, 0.75, 0.0));
+    /// ```
     pub fn to_parts(self) -> (i8, u128, i128, f64) {
         let (mantissa, exponent) = self.magnitude.parts();
         (self.signum(), mantissa, exponent, self.error)
@@ -101,11 +119,23 @@ impl Real {
     }
 
     /// The nearest double: zero or infinite beyond a double's range.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let large = Real::from_f64(1e200).unwrap();
+    /// assert_eq!((large.to_f64(), (large * large).to_f64()), (1e200, f64::INFINITY));
+    /// ```
     pub fn to_f64(self) -> f64 {
         self.magnitude().to_f64().copysign(self.signum().into())
     }
 
     /// The decimal logarithm of the absolute value; minus infinity for zero.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(knight_probability(8, 5000, 0, 0)?.log10().floor(), -622.0);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn log10(self) -> f64 {
         match self.to_f64().abs() {
             size if size.is_normal() => size.log10(),
@@ -114,6 +144,14 @@ impl Real {
     }
 
     /// A bound on the distance to the true value, relative to this one.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let chance = knight_probability(8, 5000, 0, 0)?;
+    /// assert!(chance.relative_error() < 1e-9);
+    /// assert_eq!((chance - chance).relative_error(), f64::INFINITY);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn relative_error(self) -> f64 {
         if self.sign == Sign::Unknown { f64::INFINITY } else { self.error }
     }

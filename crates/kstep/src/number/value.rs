@@ -42,6 +42,13 @@ pub struct Value(pub(crate) Scalar);
 
 impl Value {
     /// The number system.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(8).wrap(true).ask(&Query::new(Question::Lifetime).start([0, 0]))?;
+    /// assert_eq!(answer.value().unwrap().kind(), ValueKind::Infinite);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn kind(&self) -> ValueKind {
         match self.0 {
             Scalar::Real(_) => ValueKind::Real,
@@ -52,11 +59,26 @@ impl Value {
     }
 
     /// The value in floating point of unlimited range, unless it is infinite.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(8).ask(&Query::new(Question::Survive).start([0, 0]).steps(5000))?;
+    /// assert_eq!(answer.value().unwrap().to_real().unwrap().log10().floor(), -622.0);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn to_real(&self) -> Option<Real> {
         self.0.real()
     }
 
     /// The nearest double: zero or infinite beyond a double's range.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Count).start([0, 0]).steps(1023..=1024))?;
+    /// let counts: Vec<_> = answer.table().rows().map(|row| row.value().to_f64()).collect();
+    /// assert_eq!(counts, [2f64.powi(1023), f64::INFINITY]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn to_f64(&self) -> f64 {
         match self.0 {
             Scalar::Infinite { negative: true } => f64::NEG_INFINITY,
@@ -65,12 +87,27 @@ impl Value {
     }
 
     /// The exact number, if this is an integer or a fraction.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(8).ask(&Query::new(Question::Count).start([0, 0]).steps(2))?;
+    /// assert_eq!(answer.value().unwrap().to_number(), Some(Number::from(12)));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn to_number(&self) -> Option<Number> {
         self.0.ratio().map(Number::from_ratio)
     }
 
     /// An integer or a fraction, for other libraries of big numbers: whether it is negative, then
     /// the magnitudes of its numerator and denominator as little-endian bytes.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(4).numbers(Numbers::Exact);
+    /// let answer = Board::square(3).ask(&query)?;
+    /// assert_eq!(answer.value().unwrap().to_le_bytes(), Some((false, vec![1], vec![0, 1]))); // 1/256
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn to_le_bytes(&self) -> Option<(bool, Vec<u8>, Vec<u8>)> {
         let ratio = self.0.fraction()?;
         let (top, bottom) =

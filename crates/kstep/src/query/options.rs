@@ -27,7 +27,7 @@ keywords! {
         Lifetime = "lifetime",
         /// The expected total reward: over the steps, or for ever.
         Reward = "reward",
-        /// The long-run share of time in each state.
+        /// The long-run share of time in the target; with no target, in each state.
         Longrun = "longrun",
         /// The minimal linear recurrence and the generating function of the counts.
         Recurrence = "recurrence",

@@ -32,16 +32,44 @@ pub(crate) struct RewardLine {
 
 impl Reward {
     /// An empty table with these kinds of reward. The answer has a row for each, if there are several.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut reward = Reward::with_kinds(["cost", "calls"]);
+    /// reward.add_state(0, Set::all(), [Number::from(4), Number::ONE]);
+    /// let answer = Board::square(8).ask(&Query::new(Question::Reward).start([0, 0]).reward(reward))?;
+    /// assert_eq!(answer.table().rows().filter_map(Row::label).collect::<Vec<_>>(), ["cost", "calls"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn with_kinds<S: Into<String>>(kinds: impl IntoIterator<Item = S>) -> Self {
         Self { text: None, kinds: kinds.into_iter().map(Into::into).collect(), lines: Vec::new() }
     }
 
     /// Pays one amount of each kind for standing in a state of the set, from `step` on.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut rent = Reward::with_kinds(["rent"]);
+    /// rent.add_state(0, Set::all(), [Number::from(10)]);
+    /// rent.add_state(2, Set::all(), [Number::from(11)]);
+    /// let query = Query::new(Question::Reward).start([0, 0]).steps(3).reward(rent);
+    /// assert_eq!(Board::square(8).wrap(true).ask(&query)?.value().unwrap().to_string(), "31");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn add_state(&mut self, step: u64, state: Set, amounts: impl IntoIterator<Item = Number>) {
         self.lines.push(RewardLine { step, from: state, to: None, amounts: amounts.into_iter().collect() });
     }
 
     /// Pays one amount of each kind for a move from one set to the other, from `step` on.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut toll = Reward::with_kinds(["toll"]);
+    /// toll.add_transition(0, Set::from([0, 0]), Set::from([1, 2]), [Number::from(40)]);
+    /// let query = Query::new(Question::Reward).start([0, 0]).steps(1).reward(toll);
+    /// assert_eq!(Board::square(8).ask(&query)?.value().unwrap().to_string(), "5"); // One move in eight.
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn add_transition(
         &mut self,
         step: u64,

@@ -33,26 +33,61 @@ pub(crate) enum Item {
 
 impl Set {
     /// Every state; on a board, every cell that is not blocked.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Count).start(Set::all()).steps(0);
+    /// assert_eq!(Board::square(8).blocked([3, 3]).ask(&query)?.value().unwrap().to_string(), "63");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn all() -> Self {
         Self(vec![(Item::All, None)])
     }
 
     /// No state.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let board = Board::from_map("SX")?.piece(Piece::WAZIR).edge(Edge::Legal);
+    /// let query = Query::new(Question::Survive).steps(1).lost(Set::none());
+    /// assert_eq!(board.ask(&query)?.value().unwrap().to_string(), "1");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn none() -> Self {
         Self(Vec::new())
     }
 
     /// The state or label with exactly this name, whatever characters it holds.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::named();
+    /// builder.state("x=1;y=2")?;
+    /// let query = Query::new(Question::At).start(Set::name("x=1;y=2")).steps(0);
+    /// let answer = builder.build()?.ask(&query)?;
+    /// assert_eq!(answer.table().rows().next().unwrap().state(), Some(State::Name("x=1;y=2")));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn name(name: impl Into<String>) -> Self {
         Self(vec![(Item::Name(name.into()), None)])
     }
 
     /// A box of cells, with one range for each axis.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Set::cells([0..=4, 7..=7]).to_string(), "0..4,7");
+    /// ```
     pub fn cells(ranges: impl IntoIterator<Item = RangeInclusive<i64>>) -> Self {
         Self(vec![(Item::Cells(ranges.into_iter().collect()), None)])
     }
 
     /// The states of both sets.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Set::from([0, 0]).union(Set::name("G")).to_string(), "0,0;G");
+    /// ```
     #[must_use]
     pub fn union(mut self, other: Self) -> Self {
         self.0.extend(other.0);
@@ -60,6 +95,15 @@ impl Set {
     }
 
     /// Gives every item this weight in a start. An item splits its weight equally among its states.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let top = Set::cells([0..=0, 0..=3]).weighted("0.8".parse()?);
+    /// let start = top.union(Set::from([7, 7]).weighted("0.2".parse()?));
+    /// let query = Query::new(Question::At).start(start).to([0, 0]).steps(0);
+    /// assert_eq!(Board::square(8).ask(&query)?.value().unwrap().to_string(), "0.2");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[must_use]
     pub fn weighted(mut self, weight: Number) -> Self {
         self.0.iter_mut().for_each(|item| item.1 = Some(weight.clone()));

@@ -28,16 +28,35 @@ pub struct Steps {
 
 impl Steps {
     /// Every `stride`-th step of a range.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(Steps::range(0..=12, 5));
+    /// assert_eq!(Board::square(8).ask(&query)?.table().steps(), Some(&[0, 5, 10][..]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn range(range: RangeInclusive<u64>, stride: u64) -> Self {
         Self { runs: vec![(range, stride)], several: true }
     }
 
     /// The listed steps.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Survive).start([0, 0]).steps(Steps::list([10, 1, 10]));
+    /// assert_eq!(Board::square(8).ask(&query)?.table().steps(), Some(&[1, 10][..]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn list(steps: impl IntoIterator<Item = u64>) -> Self {
         Self { runs: steps.into_iter().map(|step| (step..=step, 1)).collect(), several: true }
     }
 
     /// The number of steps, unless this is a range or a list.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!((Steps::from(5).single(), Steps::list([5]).single()), (Some(5), None));
+    /// ```
     pub fn single(&self) -> Option<u64> {
         self.runs.first().filter(|_| !self.several).map(|(range, _)| *range.start())
     }

@@ -27,12 +27,27 @@ use crate::{
 
 impl Board {
     /// Answers a question about this board.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let answer = Board::square(3).ask(&Query::new(Question::Survive).start([0, 0]).steps(2))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "0.0625");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn ask(&self, query: &Query) -> Result<Answer> {
         ask(query, &|needs, budget| Walk::on_board(self, needs, budget))
     }
 
     /// What each cell of a box is to a question, in row-major order. The box has one range for each
     /// axis, counted as the user counts; cells off the board are blocked.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Reach).start([0]).to([2]);
+    /// let marks = Board::new([Axis::Finite(3)]).marks(&query, [0..=3])?;
+    /// assert_eq!(marks, [Mark::Start, Mark::Open, Mark::Target, Mark::Blocked]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn marks(
         &self,
         query: &Query,
@@ -44,6 +59,18 @@ impl Board {
 
 impl Chain {
     /// Answers a question about this chain.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::named();
+    /// # let (up, down) = (builder.state("up")?, builder.state("down")?);
+    /// # let half = builder.weight(&"0.5".parse()?)?;
+    /// # [up, down].into_iter().try_for_each(|to| builder.add(up, to, half))?;
+    /// let pump = builder.build()?; // It fails with chance 1/2 at each step.
+    /// let answer = pump.ask(&Query::new(Question::Lifetime).start("up"))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "2");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn ask(&self, query: &Query) -> Result<Answer> {
         ask(query, &|needs, budget| Walk::on_chain(self, needs, budget))
     }

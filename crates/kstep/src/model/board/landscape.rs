@@ -21,6 +21,13 @@ pub struct Raster {
 
 impl Raster {
     /// A raster of `rows * columns` values.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Raster::new(2, 3, vec![1.0; 6])?.shape(), [2, 3]);
+    /// assert!(Raster::new(2, 3, vec![1.0; 5]).is_err());
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn new(rows: usize, columns: usize, values: Vec<f64>) -> Result<Self> {
         if values.is_empty() || rows.checked_mul(columns) != Some(values.len()) {
             let count = values.len();
@@ -32,11 +39,25 @@ impl Raster {
     }
 
     /// The numbers of rows and of columns.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let [rows, columns] = Raster::new(1, 3, vec![1.0, 2.0, 4.0])?.shape();
+    /// assert_eq!((rows, columns), (1, 3));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn shape(&self) -> [usize; 2] {
         self.shape
     }
 
     /// The values, row by row.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let raster = Raster::new(2, 2, vec![1.0, 2.0, 3.0, 4.0])?;
+    /// assert_eq!(raster.values().chunks(2).last().unwrap(), [3.0, 4.0]); // The bottom row.
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn values(&self) -> &[f64] {
         &self.values
     }

@@ -101,6 +101,12 @@ pub struct Board {
 
 impl Board {
     /// A board with these axes: rows, columns, and any further ones.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let board = Board::new([Axis::Finite(3), Axis::Integers]);
+    /// assert_eq!(board.to_string(), "knight on a 3xZ board");
+    /// ```
     pub fn new(axes: impl IntoIterator<Item = Axis>) -> Self {
         let axes = axes.into_iter().collect();
         Self {
@@ -116,6 +122,11 @@ impl Board {
     }
 
     /// A board of `side` rows and columns.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Board::square(8).bounds(), [Some(0..=7), Some(0..=7)]);
+    /// ```
     pub fn square(side: u64) -> Self {
         Self::new([Axis::Finite(side); 2])
     }
@@ -126,18 +137,41 @@ impl Board {
 
     /// A drawn board: `.` is open, `#` blocked and `X` lost. Any other letter or digit is an open
     /// cell with that label; `S` is the default start.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let board = Board::from_map("S.#\nX.G")?.piece(Piece::WAZIR).edge(Edge::Legal);
+    /// let answer = board.ask(&Query::new(Question::Reach).to("G").numbers(Numbers::Exact))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "1/7");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn from_map(text: &str) -> Result<Self> {
         let (map, shape) = Map::parse(text)?;
         Ok(Self { map: Some(Arc::new(map)), ..Self::with_shape(&shape) })
     }
 
     /// The drawing that [`Board::from_map`] reads back, if this board has two axes and was drawn or masked.
+    /// It leaves out the cells given to [`Board::blocked`].
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Board::from_map("S.#\nX.G")?.to_map().unwrap(), "S.#\nX.G\n");
+    /// assert_eq!(Board::square(8).to_map(), None);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn to_map(&self) -> Option<String> {
         let [_, Axis::Finite(columns)] = self.axes[..] else { return None };
         Some(self.map.as_ref()?.draw(columns as usize))
     }
 
     /// A board whose open cells are given in row-major order; the others are blocked.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let board = Board::from_mask(&[2, 2], &[true, false, true, true])?;
+    /// assert_eq!(board.to_map().unwrap(), ".#\n..\n");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn from_mask(shape: &[usize], open: &[bool]) -> Result<Self> {
         if shape.iter().try_fold(1usize, |cells, &length| cells.checked_mul(length)) != Some(open.len()) {
             return Err(Error::input(format!("{} cells do not make a board of shape {shape:?}", open.len())));
@@ -148,38 +182,87 @@ impl Board {
     /// A landscape, for [`Piece::WAZIR`] or [`Piece::KING`]. In each cell the walker is lost with
     /// the absorption, stays with the fidelity, and otherwise moves to an open neighbour, with a
     /// weight of one over their mean resistance times their distance. No-data cells are blocked.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let resistance = Raster::new(1, 3, vec![1.0, 1.0, 5.0])?;
+    /// let board = Board::landscape(resistance, "0.2".parse::<Number>()?, Number::ZERO).piece(Piece::WAZIR);
+    /// let answer = board.ask(&Query::new(Question::At).start([0, 1]).to([0, 0]).steps(1))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "0.6"); // 0.8 * 1 / (1 + 1/3)
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn landscape(resistance: Raster, absorption: impl Into<Layer>, fidelity: impl Into<Layer>) -> Self {
         let board = Self::with_shape(&resistance.shape());
         let landscape = Landscape { resistance, absorption: absorption.into(), fidelity: fidelity.into() };
         Self { landscape: Some(Arc::new(landscape)), ..board }
     }
 
-    /// How the walker moves: by default a knight, or a wazir on one axis.
+    /// How the walker moves: by default a knight, or a wazir on one axis. A landscape has no default.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Count).start([0, 0]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::KING).ask(&query)?.value().unwrap().to_string(), "3");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn piece(self, piece: Piece) -> Self {
         Self { piece: Some(piece), ..self }
     }
 
     /// What a move off the board or onto a blocked cell does.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::At).start([0, 0]).to([0, 0]).steps(1);
+    /// assert_eq!(Board::square(8).edge(Edge::Stay).ask(&query)?.value().unwrap().to_string(), "0.75");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn edge(self, edge: Edge) -> Self {
         Self { edge: Some(edge), ..self }
     }
 
     /// Makes the finite axes wrap round. Not for sliders or landscapes.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::At).start([0, 0]).to([7, 6]).steps(1);
+    /// assert_eq!(Board::square(8).wrap(true).ask(&query)?.value().unwrap().to_string(), "0.125");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn wrap(self, wrap: bool) -> Self {
         Self { wrap, ..self }
     }
 
     /// Cells that are not part of the board. Leapers jump over them; sliders stop before them.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let board = Board::square(8).piece(Piece::ROOK).blocked([0, 3]);
+    /// let answer = board.ask(&Query::new(Question::Count).start([0, 0]).steps(1))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "9"); // 7 down and 2 across.
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn blocked(self, blocked: impl Into<Set>) -> Self {
         Self { blocked: Some(blocked.into()), ..self }
     }
 
     /// Counts cells from 1, in questions and answers.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Board::square(8).one_based(true).bounds(), [Some(1..=8), Some(1..=8)]);
+    /// ```
     pub fn one_based(self, one_based: bool) -> Self {
         Self { one_based, ..self }
     }
 
     /// For each axis, its first and last coordinates as the user counts them; `None` if it is endless.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!("3xinf".parse::<Board>()?.bounds(), [Some(0..=2), None]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn bounds(&self) -> Vec<Option<RangeInclusive<i64>>> {
         let base = i64::from(self.one_based);
         let bounds = |axis: &Axis| match *axis {

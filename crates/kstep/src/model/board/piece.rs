@@ -46,29 +46,96 @@ const NAMED: [(&str, Kind); 6] = [
 
 impl Piece {
     /// Two along one axis and one along another.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let moves = Query::new(Question::Count).start([3, 3]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::KNIGHT).ask(&moves)?.value().unwrap().to_string(), "8");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const KNIGHT: Self = Self(Kind::Knight);
     /// To any touching cell.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let moves = Query::new(Question::Count).start([3, 3]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::KING).ask(&moves)?.value().unwrap().to_string(), "8");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const KING: Self = Self(Kind::King);
     /// One step along one axis.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let moves = Query::new(Question::Count).start([3, 3]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::WAZIR).ask(&moves)?.value().unwrap().to_string(), "4");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const WAZIR: Self = Self(Kind::Wazir);
     /// Slides along one axis.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let moves = Query::new(Question::Count).start([3, 3]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::ROOK).ask(&moves)?.value().unwrap().to_string(), "14");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const ROOK: Self = Self(Kind::Rook);
     /// Slides diagonally, along any two axes.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let moves = Query::new(Question::Count).start([3, 3]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::BISHOP).ask(&moves)?.value().unwrap().to_string(), "13");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const BISHOP: Self = Self(Kind::Bishop);
     /// Slides as a rook or a bishop.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let moves = Query::new(Question::Count).start([3, 3]).steps(1);
+    /// assert_eq!(Board::square(8).piece(Piece::QUEEN).ask(&moves)?.value().unwrap().to_string(), "27");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub const QUEEN: Self = Self(Kind::Queen);
 
     /// Jumps `a` along one axis and `b` along another, in any direction.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let camel = Board::square(8).piece(Piece::leaper(1, 3));
+    /// let answer = camel.ask(&Query::new(Question::At).start([0, 0]).to([3, 1]).steps(1))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "0.125");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn leaper(a: u64, b: u64) -> Self {
         Self(Kind::Leaper(a, b))
     }
 
     /// Any displacements with their weights, which are scaled to sum to 1. A repeated move adds.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let drift = Piece::moves([(vec![1], Number::from(3)), (vec![-1], Number::ONE)]);
+    /// let line = Board::new([Axis::Integers]).piece(drift);
+    /// let answer = line.ask(&Query::new(Question::At).start([0]).to([1]).steps(1))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "0.75");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn moves(moves: impl IntoIterator<Item = (Vec<i64>, Number)>) -> Self {
         Self(Kind::Moves(moves.into_iter().collect()))
     }
 
     /// Reads displacements such as `0,1;1,0`, or with weights, `0,1:0.7;0,-1:0.3`.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let board = Board::square(4).piece(Piece::parse_moves("0,1;1,0")?);
+    /// let answer = board.ask(&Query::new(Question::Count).start([0, 0]).to([3, 3]).steps(6))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "20"); // 6 choose 3
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn parse_moves(text: &str) -> Result<Self> {
         let items: Vec<&str> = text.split(';').map(str::trim).filter(|item| !item.is_empty()).collect();
         if items.iter().any(|item| item.contains(':')) && !items.iter().all(|item| item.contains(':')) {

@@ -121,16 +121,39 @@ impl ChainBuilder {
     }
 
     /// A chain whose states are made by [`ChainBuilder::state`].
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut builder = ChainBuilder::named();
+    /// builder.state("up")?;
+    /// assert!(builder.build()?.states().eq([State::Name("up")]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn named() -> Self {
         Self::with_names(Names::empty())
     }
 
     /// A chain whose states are named `first`, `first + 1` and so on, up to the last one mentioned.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut builder = ChainBuilder::numbered(10);
+    /// builder.include(1)?;
+    /// assert!(builder.build()?.states().eq([State::Number(10), State::Number(11)]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn numbered(first: u32) -> Self {
         Self::with_names(Names::Numbered { first: first.into(), count: 0 })
     }
 
     /// The most bytes that the chain may take; by default, three quarters of what the process may use.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.max_memory(1 << 20);
+    /// assert_eq!(builder.include(1_000_000).unwrap_err().kind(), ErrorKind::Limit);
+    /// ```
     pub fn max_memory(&mut self, bytes: u64) {
         (self.limits.memory, self.room) = (Some(bytes), 0);
     }
@@ -157,7 +180,15 @@ impl ChainBuilder {
         if self.items > self.room { self.check_size(self.names.len()) } else { Ok(()) }
     }
 
-    /// The position of the state with this name, which is added if it is new.
+    /// The position of the state with this name, which is added if it is new. A numbered chain refuses
+    /// a new name.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut builder = ChainBuilder::named();
+    /// assert_eq!([builder.state("up")?, builder.state("down")?, builder.state("up")?], [0, 1, 0]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn state(&mut self, name: &str) -> Result<usize> {
         if let Some(state) = self.names.find(name) {
             return Ok(state);
@@ -168,6 +199,14 @@ impl ChainBuilder {
     }
 
     /// Makes sure that there is a state at this position. A numbered chain grows to hold it.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut builder = ChainBuilder::numbered(0);
+    /// builder.include(4)?;
+    /// assert_eq!(builder.build()?.states().len(), 5);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[inline]
     pub fn include(&mut self, state: usize) -> Result<()> {
         let known = self.names.len();
@@ -186,6 +225,15 @@ impl ChainBuilder {
     }
 
     /// Stores an entry's value. A negative one is an error.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// let half = builder.weight(&"1/2".parse()?)?;
+    /// (0..2).try_for_each(|to| builder.add(0, to, half))?;
+    /// assert!(builder.build()?.transitions().all(|(.., weight)| weight.to_f64() == 0.5));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn weight(&mut self, number: &Number) -> Result<Weight> {
         if number.is_negative() {
             let entry = quoted(&number.to_string());
@@ -200,13 +248,32 @@ impl ChainBuilder {
     }
 
     /// Adds an entry. A zero is no transition, but it gives `from` a row, so it is not absorbing.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// let one = builder.weight(&Number::ONE)?;
+    /// builder.add(0, 1, one)?;
+    /// assert!(builder.build()?.transitions().eq([(0, 0, Some(1), Number::ONE)]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     #[inline]
     pub fn add(&mut self, from: usize, to: usize, weight: Weight) -> Result<()> {
         self.include(to)?;
         self.push(from, to as u32, weight)
     }
 
-    /// Adds a move from a state that loses the walker.
+    /// Adds a move that loses the walker, out of the state `from`.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let one = builder.weight(&Number::ONE)?;
+    /// builder.add_loss(0, one)?;
+    /// let answer = builder.build()?.ask(&Query::new(Question::Survive).start("0").steps(1))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "0");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn add_loss(&mut self, from: usize, weight: Weight) -> Result<()> {
         self.push(from, OUT, weight)
     }
@@ -233,6 +300,18 @@ impl ChainBuilder {
     }
 
     /// Makes later entries part of the chain that holds from this step until the next step given.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let one = builder.weight(&Number::ONE)?;
+    /// builder.add(0, 0, one)?;
+    /// builder.step(24)?;
+    /// builder.add_loss(0, one)?;
+    /// let answer = builder.build()?.ask(&Query::new(Question::Lifetime).start("0"))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "25");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn step(&mut self, step: u64) -> Result<()> {
         if step != self.step {
             let (known, next) = (self.other_steps.len(), self.other_steps.remove(&step));
@@ -249,6 +328,15 @@ impl ChainBuilder {
     }
 
     /// Gives states a label, which may hold in none. It adds to an earlier label of the same name.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.label("goal", [2])?;
+    /// builder.label("goal", [0])?;
+    /// assert!(builder.build()?.labels().eq([("goal", vec![0, 2])]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn label(&mut self, name: &str, states: impl IntoIterator<Item = usize>) -> Result<()> {
         let label = match self.label_index.get(name) {
             Some(&label) => label,
@@ -267,6 +355,15 @@ impl ChainBuilder {
     }
 
     /// Marks an initial state. If there is exactly one, it is the default start.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.initial_state(3)?;
+    /// let answer = builder.build()?.ask(&Query::new(Question::At).to("3").steps(0))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "1");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn initial_state(&mut self, state: usize) -> Result<()> {
         self.include(state)?;
         self.extras.initial.push(state as u32);
@@ -283,11 +380,29 @@ impl ChainBuilder {
     }
 
     /// Declares a reward of the model's own, even if it pays nothing.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # builder.include(0)?;
+    /// builder.reward("cost");
+    /// assert!(builder.build()?.reward_names().eq(["cost"]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn reward(&mut self, name: &str) {
         self.own_reward(name);
     }
 
     /// Adds to a named reward an amount for standing in a state.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.state_reward("rent", 0, &Number::from(5))?;
+    /// let query = Query::new(Question::Reward).start("0").steps(3).reward("rent");
+    /// assert_eq!(builder.build()?.ask(&query)?.value().unwrap().to_string(), "15");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn state_reward(&mut self, name: &str, state: usize, amount: &Number) -> Result<()> {
         self.include(state)?;
         self.own_reward(name).states.extend((!amount.is_zero()).then(|| (state as u32, amount.clone())));
@@ -295,6 +410,17 @@ impl ChainBuilder {
     }
 
     /// Adds to a named reward an amount for a move; with no `to`, for any move from the state.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let one = builder.weight(&Number::ONE)?;
+    /// builder.add(0, 1, one)?;
+    /// builder.transition_reward("toll", 0, None, &Number::from(5))?;
+    /// let query = Query::new(Question::Reward).start("0").reward("toll");
+    /// assert_eq!(builder.build()?.ask(&query)?.value().unwrap().to_string(), "5");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn transition_reward(
         &mut self,
         name: &str,
@@ -309,16 +435,46 @@ impl ChainBuilder {
     }
 
     /// Sets the rule for rows that do not sum to 1.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let one = builder.weight(&Number::ONE)?;
+    /// (0..4).try_for_each(|to| builder.add(0, to, one))?;
+    /// builder.rows(Rows::Scale);
+    /// let answer = builder.build()?.ask(&Query::new(Question::At).start("0").to("3").steps(1))?;
+    /// assert_eq!(answer.value().unwrap().to_string(), "0.25");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn rows(&mut self, rows: Rows) {
         self.extras.rows = rows;
     }
 
     /// Names the file that the chain came from, for messages about its rows.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.source("churn.csv");
+    /// assert!(builder.build().unwrap_err().to_string().starts_with("churn.csv: the chain has no states"));
+    /// ```
     pub fn source(&mut self, name: impl Into<String>) {
         self.extras.source = Some(name.into());
     }
 
     /// Records the line of the source on which a state's row starts. The first call for a state counts.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let one = builder.weight(&Number::ONE)?;
+    /// # (0..2).try_for_each(|to| builder.add(0, to, one))?;
+    /// builder.source("churn.csv");
+    /// builder.source_line(0, 7)?;
+    /// let error = builder.build()?.ask(&Query::new(Question::Lifetime).start("0")).unwrap_err();
+    /// assert!(error.to_string().starts_with("churn.csv, line 7: row '0' sums to 2"));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn source_line(&mut self, state: usize, line: u64) -> Result<()> {
         self.include(state)?;
         let lines = &mut self.extras.lines;
@@ -330,11 +486,30 @@ impl ChainBuilder {
     }
 
     /// Adds a note that every answer about the chain will carry.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # builder.include(0)?;
+    /// builder.note("the last row was dropped");
+    /// let answer = builder.build()?.ask(&Query::new(Question::At).start("0").steps(1))?;
+    /// assert_eq!(answer.notes(), ["the last row was dropped"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn note(&mut self, note: impl Into<String>) {
         self.extras.notes.push(note.into());
     }
 
     /// Finishes the chain.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut builder = ChainBuilder::named();
+    /// assert!(builder.clone().build().is_err()); // It has no states yet.
+    /// builder.state("up")?;
+    /// assert_eq!(builder.build()?.states().len(), 1);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn build(mut self) -> Result<Chain> {
         let source = self.extras.source.clone();
         let fault = |message: String| match &source {

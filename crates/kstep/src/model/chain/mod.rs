@@ -79,12 +79,31 @@ fn unless_out(state: u32) -> Option<usize> {
 
 impl Chain {
     /// The states in the model's own order. The other accessors refer to them by position.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::named();
+    /// builder.state("up")?;
+    /// builder.state("down")?;
+    /// assert!(builder.build()?.states().eq([State::Name("up"), State::Name("down")]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn states(&self) -> impl ExactSizeIterator<Item = State<'_>> {
         (0..self.0.names.len()).map(|state| self.0.names.state(state))
     }
 
     /// The entries as they were given, as step, from, to and weight, in that order. `None` is a
     /// move that loses the walker. Repeats are added up; a row of zeros shows as one zero entry.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # let one = builder.weight(&Number::ONE)?;
+    /// builder.add(0, 1, one)?;
+    /// builder.add(0, 1, one)?;
+    /// assert!(builder.build()?.transitions().eq([(0, 0, Some(1), Number::from(2))]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn transitions(&self) -> impl Iterator<Item = (u64, usize, Option<usize>, Number)> + '_ {
         self.0.phases.iter().flat_map(|Phase { step, matrix, has_row }| {
             (0..matrix.size()).flat_map(move |from| {
@@ -97,27 +116,68 @@ impl Chain {
     }
 
     /// The rule for row sums.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # builder.include(0)?;
+    /// builder.rows(Rows::Leak);
+    /// assert_eq!(builder.build()?.rows(), Rows::Leak);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn rows(&self) -> Rows {
         self.0.extras.rows
     }
 
     /// Each label with its states.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.label("goal", [2, 0])?;
+    /// assert!(builder.build()?.labels().eq([("goal", vec![0, 2])]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn labels(&self) -> impl Iterator<Item = (&str, Vec<usize>)> {
         let positions = |states: &[u32]| states.iter().map(|&state| state as usize).collect();
         self.0.extras.labels.iter().map(move |(name, states)| (name.as_str(), positions(states)))
     }
 
     /// The initial states.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.initial_state(3)?;
+    /// assert!(builder.build()?.initial_states().eq([3]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn initial_states(&self) -> impl Iterator<Item = usize> + '_ {
         self.0.extras.initial.iter().map(|&state| state as usize)
     }
 
     /// The names of the rewards that came with the model.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.state_reward("cost", 0, &Number::ONE)?;
+    /// assert!(builder.build()?.reward_names().eq(["cost"]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn reward_names(&self) -> impl Iterator<Item = &str> {
         self.0.extras.rewards.iter().map(|reward| reward.name.as_str())
     }
 
     /// The states that a reward pays for, with the amounts.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.state_reward("cost", 2, &Number::from(5))?;
+    /// assert!(builder.build()?.state_rewards("cost").eq([(2, &Number::from(5))]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn state_rewards(&self, name: &str) -> impl Iterator<Item = (usize, &Number)> {
         self.own_reward(name)
             .into_iter()
@@ -126,12 +186,29 @@ impl Chain {
     }
 
     /// The moves that a reward pays for, as from, to and amount. `None` is a move to any state.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// builder.transition_reward("toll", 0, Some(1), &Number::ONE)?;
+    /// assert!(builder.build()?.transition_rewards("toll").eq([(0, Some(1), &Number::ONE)]));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn transition_rewards(&self, name: &str) -> impl Iterator<Item = (usize, Option<usize>, &Number)> {
         let paid = self.own_reward(name).into_iter().flat_map(|own| &own.transitions);
         paid.map(|(from, to, amount)| (*from as usize, unless_out(*to), amount))
     }
 
     /// What was noticed while the chain was read. Every answer repeats these notes.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// # let mut builder = ChainBuilder::numbered(0);
+    /// # builder.include(0)?;
+    /// builder.note("the last row was dropped");
+    /// assert_eq!(builder.build()?.notes(), ["the last row was dropped"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
     pub fn notes(&self) -> &[String] {
         &self.0.extras.notes
     }
