@@ -1,5 +1,6 @@
 """Records the public Rust surface in crates/surface.txt, or with --check fails if it has changed.
 
+It also fails if a public function, constant or type has no example in its doc comment.
 The workspace warns of any `pub` item that is not reachable, so every one in the source is public.
 A line may be added to the record; one that is changed or removed breaks somebody's program.
 """
@@ -11,11 +12,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 CRATES = Path(__file__).resolve().parent.parent / "crates"
+LIBRARIES = ["kstep", "kstep-cli", "kstep-io", "kstep-plot"]
 RECORD = CRATES / "surface.txt"
 FUNCTION = re.compile(r"^( *)(pub (?:const )?fn [^{]*)\{", re.MULTILINE)
 OTHER = re.compile(r"^( *)(pub (?:const(?! fn)|type) [^=]*|pub (?:struct|enum|trait) \w+)", re.MULTILINE)
 IMPL = re.compile(r"^impl\b([^{]*)\{", re.MULTILINE)
 ENUM = re.compile(r"^pub enum (\w+)[^{]*\{(.*?)^\}|^keywords! \{.*?^    (\w+) \{(.*?)^    \}", re.M | re.S)
+# The doc comment and attributes of an item, then its name. An enum in `keywords!` has no `pub`.
+PREAMBLE = r"((?: *(?:///|#\[).*\n)*) *"
+DOCUMENTED = re.compile(rf"^{PREAMBLE}pub (?:(?:const )?fn|const|struct|enum|trait|type) (\w+)", re.M)
+KEYWORDS = re.compile(rf"^keywords! \{{\n{PREAMBLE}(\w+)", re.M)
 
 
 def tidy(text: str) -> str:
@@ -37,15 +43,27 @@ def items(source: str, public: set[str]) -> Iterator[str]:
 
 
 def surface() -> Iterator[str]:
-    for crate in ["kstep", "kstep-cli", "kstep-io", "kstep-plot"]:
+    for crate in LIBRARIES:
         sources = [path.read_text(encoding="utf-8") for path in (CRATES / crate / "src").rglob("*.rs")]
         public = set(re.findall(r"^pub (?:struct|enum) (\w+)", "".join(sources), re.MULTILINE))
         yield from sorted({f"{crate}  {item}\n" for source in sources for item in items(source, public)})
+
+
+def without_examples() -> Iterator[str]:
+    for path in sorted(path for crate in LIBRARIES for path in (CRATES / crate / "src").rglob("*.rs")):
+        source = path.read_text(encoding="utf-8")
+        for found in [*DOCUMENTED.finditer(source), *KEYWORDS.finditer(source)]:
+            if "/// ```" not in found[1]:
+                line = source.count("\n", 0, found.end()) + 1
+                yield f"{path.relative_to(CRATES.parent)}:{line}: {found[2]} has no example"
 
 
 if __name__ == "__main__":
     if "--check" not in sys.argv:
         RECORD.write_text("".join(surface()), encoding="utf-8")
     recorded = RECORD.read_text(encoding="utf-8").splitlines(keepends=True)
+    faults = list(without_examples())
     if changes := "".join(difflib.unified_diff(recorded, list(surface()), "recorded", "now", n=0)):
-        sys.exit(f"{changes}The public surface has changed. If that is meant, run python .ci/surface.py")
+        faults.append(f"{changes}The public surface has changed. If that is meant, run python .ci/surface.py")
+    if faults:
+        sys.exit("\n".join(faults))
