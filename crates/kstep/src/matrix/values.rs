@@ -217,6 +217,13 @@ impl Values {
         })
     }
 
+    /// The numerators over the least common denominator, unless one would pass `most`.
+    pub(crate) fn numerators(&self, most: u64) -> Option<Vec<u64>> {
+        let denominator = self.denominator(64)?;
+        let numerator = |id: u32| u64::try_from((self.ratio(id) * &denominator).numerator()).ok();
+        (0..self.len() as u32).map(|id| numerator(id).filter(|&numerator| numerator <= most)).collect()
+    }
+
     pub(crate) fn ratios(&self) -> Vec<Ratio> {
         (0..self.len() as u32).map(|id| self.ratio(id)).collect()
     }

@@ -1,5 +1,6 @@
 //! The rules that turn a table's rows into probabilities that sum to exactly 1.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use dashu_base::Abs;
@@ -47,22 +48,31 @@ struct Sums {
 
 impl Sums {
     fn of(matrix: &Sparse) -> Self {
-        let mut totals = Vec::new();
-        let mut seen: FxHashMap<&[u32], u32> = FxHashMap::default();
-        let mut last = (&[OUT][..], 0);
+        let few_values = matrix.values.len() < matrix.ids.len() / 1000;
+        match few_values.then(|| matrix.values.numerators(u64::MAX)).flatten() {
+            Some(numerators) => Self::by(matrix, |ids| {
+                ids.iter().map(|&id| u128::from(numerators[id as usize])).sum::<u128>()
+            }),
+            None => Self::by(matrix, |ids| ids),
+        }
+    }
+
+    /// Rows with one `key` have one sum, which is then worked out only once.
+    fn by<'a, K: Copy + Eq + Hash>(matrix: &'a Sparse, key: impl Fn(&'a [u32]) -> K) -> Self {
+        let (mut totals, mut seen, mut last) = (Vec::new(), FxHashMap::default(), None);
         let of_row = (0..matrix.size()).map(|row| {
             let ids = &matrix.ids[matrix.span(row)];
-            if ids != last.0 {
-                let known = seen.get(ids).copied().unwrap_or_else(|| {
-                    totals.push(matrix.values.total(ids));
-                    if seen.len() < 1 << 14 {
-                        seen.insert(ids, totals.len() as u32 - 1);
-                    }
-                    totals.len() as u32 - 1
-                });
-                last = (ids, known);
-            }
-            last.1
+            let key = key(ids);
+            let repeated = last.filter(|&(known, _)| known == key).map(|(_, total)| total);
+            let total = repeated.or_else(|| seen.get(&key).copied()).unwrap_or_else(|| {
+                totals.push(matrix.values.total(ids));
+                if seen.len() < 1 << 14 {
+                    seen.insert(key, totals.len() as u32 - 1);
+                }
+                totals.len() as u32 - 1
+            });
+            last = Some((key, total));
+            total
         });
         Self { of_row: of_row.collect(), totals }
     }
@@ -195,11 +205,11 @@ impl Settler<'_> {
 
     fn settle(&mut self, phase: &Phase, sums: &Sums) -> Result<Sparse> {
         let matrix = &phase.matrix;
-        let repairs = (0..matrix.size()).map(|row| self.repair(phase, row, sums.get(row)));
-        let repairs = repairs.collect::<Result<Vec<_>>>()?;
-        if repairs.iter().all(|&repair| repair == Repair::Keep) {
+        if self.unit == 1 && sums.totals.iter().all(Total::is_one) {
             return Ok(matrix.clone());
         }
+        let repairs = (0..matrix.size()).map(|row| self.repair(phase, row, sums.get(row)));
+        let repairs = repairs.collect::<Result<Vec<_>>>()?;
         let same_shape = !repairs.iter().any(|repair| matches!(repair, Repair::Fill(_)));
         let (mut values, mut rebuilt) = (Values::default(), SparseBuilder::new());
         // Each value remembers what it last became, and under which sum: rows mostly repeat.

@@ -1,10 +1,17 @@
 //! The states that no cycle leads to. Once a state's successors have their classes, its signature
 //! names its own, so one pass from the end settles them all.
 
-use hashbrown::HashTable;
+use std::hash::BuildHasher;
 
-use super::signature::{Comparer, Weighted};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use super::signature::{Comparer, Weighted, key};
 use crate::matrix::OUT;
+
+/// Signatures are filed under the latest class that they name, with a table for each run of this
+/// many classes. The few tables in use at a time then stay in cache.
+const SHELF: usize = 512;
 
 /// Those states, each before its successors (Kahn's algorithm). The rest move only among themselves.
 pub(super) fn states(graph: Weighted, levels: &[u32]) -> Vec<u32> {
@@ -31,30 +38,37 @@ pub(super) fn classify(graph: Weighted, order: &[u32], levels: &[u32], classes: 
     if order.is_empty() {
         return;
     }
-    let hash = |state: usize, classes: &[u32]| {
-        let key = |target: usize| if classes[target] == OUT { 0 } else { graph.key(classes[target].into()) };
-        graph.key(graph.hash(state, key) ^ u64::from(levels[state]) << 32) as u32
+    let shelf_and_hash = |state: usize, classes: &[u32]| {
+        let mut latest = 0;
+        let hash = graph.hash(state, |target| {
+            latest = classes[target].wrapping_add(1).max(latest);
+            key(classes[target])
+        });
+        (latest as usize / SHELF, FxBuildHasher.hash_one((hash, levels[state])) as u32)
     };
     // The table looks at both ends of a hash.
     let widened = |&(_, hash): &(u32, u32)| u64::from(hash) << 32 | u64::from(hash);
     // One member of each class, with its hash.
-    let mut members = HashTable::with_capacity(order.len());
-    let mut seen = vec![false; classes.len()];
+    let mut shelves = vec![HashTable::new(); classes.len() / SHELF + 1];
+    let (mut seen, mut count) = (vec![false; classes.len()], 0);
     for (state, &class) in classes.iter().enumerate() {
         if class != OUT && !std::mem::replace(&mut seen[class as usize], true) {
-            let member = (state as u32, hash(state, classes));
-            members.insert_unique(widened(&member), member, widened);
+            let (shelf, hash) = shelf_and_hash(state, classes);
+            let member = (state as u32, hash);
+            shelves[shelf].insert_unique(widened(&member), member, widened);
+            count += 1;
         }
     }
     let mut comparer = Comparer::new(graph);
     for state in order.iter().rev().map(|&state| state as usize) {
-        let own = (state as u32, hash(state, classes));
-        let is_alike = |&(member, hash): &(u32, u32)| {
+        let (shelf, hash) = shelf_and_hash(state, classes);
+        let is_alike = |&(member, known): &(u32, u32)| {
             let member = member as usize;
-            hash == own.1 && levels[member] == levels[state] && comparer.agree(member, state, classes)
+            known == hash && levels[member] == levels[state] && comparer.agree(member, state, classes)
         };
-        let fresh = members.len() as u32;
-        let (member, _) = *members.entry(widened(&own), is_alike, widened).or_insert(own).get();
-        classes[state] = if member == own.0 { fresh } else { classes[member as usize] };
+        let own = (state as u32, hash);
+        let (member, _) = *shelves[shelf].entry(widened(&own), is_alike, widened).or_insert(own).get();
+        classes[state] = if member == own.0 { count } else { classes[member as usize] };
+        count += u32::from(member == own.0);
     }
 }

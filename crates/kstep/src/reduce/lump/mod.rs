@@ -8,7 +8,6 @@ mod partition;
 mod rounds;
 mod signature;
 
-use dashu_int::UBig;
 use signature::Weighted;
 
 use super::first_members;
@@ -21,19 +20,15 @@ use crate::problem::Run;
 /// The coarsest classes that refine `levels`, numbered in the order of their first states. A state
 /// whose level is [`OUT`] is in none. The rows of the states in `moving` are the only ones that count.
 pub(crate) fn coarsest_classes(matrix: &Sparse, moving: &[bool], levels: &[u32]) -> Vec<u32> {
-    let ratios = matrix.values.ratios();
     let longest = matrix.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
-    let numerators = matrix.values.denominator(62).and_then(|denominator| {
-        let whole = |ratio: &Ratio| u64::try_from((ratio * &denominator).numerator()).ok();
-        let fits = |numerator: &u64| UBig::from(*numerator) * longest < UBig::ONE << 63;
-        ratios.iter().map(|ratio| whole(ratio).filter(fits)).collect::<Option<Vec<u64>>>()
-    });
+    let numerators = matrix.values.numerators((u64::MAX >> 1) / u64::from(longest.max(1)));
     if let Some(numerators) = numerators {
         return refine(
             Weighted { matrix, moving, weights: &numerators, modulus: Modulus::new(1 << 63) },
             levels,
         );
     }
+    let ratios = matrix.values.ratios();
     let attempt = |modulus: Modulus| {
         let residues: Vec<u64> =
             ratios.iter().map(|ratio| modulus.of_ratio(ratio).ok()).collect::<Option<_>>()?;

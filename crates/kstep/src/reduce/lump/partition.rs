@@ -65,7 +65,7 @@ impl Partition {
     fn new(levels: &[u32]) -> Self {
         let mut states: Vec<u32> =
             (0..levels.len() as u32).filter(|&state| levels[state as usize] != OUT).collect();
-        states.sort_by_key(|&state| levels[state as usize]);
+        states.sort_unstable_by_key(|&state| levels[state as usize]);
         let mut members = vec![Member { weight: 0, block: OUT, place: 0 }; levels.len()];
         let mut blocks = Vec::with_capacity(states.len());
         let mut first = 0;

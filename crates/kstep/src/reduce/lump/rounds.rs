@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::signature::{Comparer, Weighted};
+use super::signature::{Comparer, Weighted, key};
 use crate::matrix::OUT;
 
 /// With fewer entries a state, a chain is likely to be too deep for rounds.
@@ -23,7 +23,7 @@ pub(super) fn refine(graph: Weighted, classes: &mut [u32]) -> bool {
     let (mut keys, mut firsts, mut count) = (vec![0; classes.len()], Vec::new(), 0);
     let mut known = FxHashMap::default();
     for _ in 0..MOST_ROUNDS {
-        present.iter().for_each(|&state| keys[state as usize] = graph.key(classes[state as usize].into()));
+        keys.iter_mut().zip(&*classes).for_each(|(own, &class)| *own = key(class));
         firsts.clear();
         known.clear();
         for state in present.iter().map(|&state| state as usize) {

@@ -15,7 +15,7 @@ pub(super) struct Weighted<'a> {
 
 impl Weighted<'_> {
     /// The states that a state moves to, with the weights.
-    #[inline]
+    #[inline(always)]
     pub(super) fn row(&self, state: usize) -> impl Iterator<Item = (usize, u64)> + Clone {
         let mut span = self.matrix.span(state);
         if !self.moving[state] {
@@ -27,21 +27,22 @@ impl Weighted<'_> {
         entries.map(|(&target, &id)| (target as usize, self.weights[id as usize]))
     }
 
-    /// A hash of a state's signature, given a [`Weighted::key`] for the class of each state. It is
-    /// linear in the weights, so it does not matter how they are spread within a class.
-    #[inline]
-    pub(super) fn hash(&self, state: usize, key: impl Fn(usize) -> u64) -> u64 {
-        self.modulus.dot(self.row(state).map(|(target, weight)| (weight, key(target))))
+    /// A hash of a state's signature, given the [`key`] of each state's class. It is linear in the
+    /// weights, so it does not matter how they are spread within a class.
+    #[inline(always)]
+    pub(super) fn hash(&self, state: usize, mut key: impl FnMut(usize) -> u32) -> u64 {
+        let terms = self.row(state).map(|(target, weight)| u128::from(weight) * u128::from(key(target)));
+        self.modulus.reduce(terms.sum())
     }
+}
 
-    /// A residue that looks random. The finaliser is that of SplitMix64.
-    #[inline]
-    pub(super) fn key(&self, seed: u64) -> u64 {
-        let seed = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let seed = (seed ^ seed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let seed = (seed ^ seed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (seed ^ seed >> 31) >> ((self.modulus.get() - 1).leading_zeros() + 1)
-    }
+/// Scrambles the number of a class, one to one, and gives 0 for [`OUT`]. This is MurmurHash3's finaliser.
+#[inline]
+pub(super) fn key(class: u32) -> u32 {
+    let bits = class.wrapping_add(1);
+    let bits = (bits ^ bits >> 16).wrapping_mul(0x85eb_ca6b);
+    let bits = (bits ^ bits >> 13).wrapping_mul(0xc2b2_ae35);
+    bits ^ bits >> 16
 }
 
 /// Compares signatures term by term, since equal hashes prove nothing.
