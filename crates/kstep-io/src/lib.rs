@@ -11,6 +11,7 @@
 //! # Ok::<(), kstep::Error>(())
 //! ```
 
+mod cache;
 mod chain;
 mod log;
 mod map;

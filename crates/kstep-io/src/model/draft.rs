@@ -2,8 +2,8 @@
 
 use kstep::{Chain, ChainBuilder, Error, Number, Result, Weight};
 
-use super::numbers::Cache;
 use crate::ReadOptions;
+use crate::cache::Cache;
 use crate::words::quoted;
 
 /// The label that marks initial states in every format that has labels.

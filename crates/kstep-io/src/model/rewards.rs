@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use kstep::{Error, Number, Result};
 
 use super::draft::{Draft, RewardId};
-use super::numbers::{Cache, number};
+use super::numbers::number;
 use super::pairs::Pairs;
+use crate::cache::Cache;
 use crate::words::Words;
 
 /// What a reward file pays for.

@@ -84,9 +84,18 @@ impl Source {
     }
 
     /// The next bytes, which stay unread: at least `wanted`, unless the input ends first.
+    #[inline]
     pub(crate) fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
-        while self.end - self.start < wanted && self.read_more().map_err(|error| self.fault(error))? {}
+        if self.end - self.start < wanted {
+            self.read_until_there_are(wanted)?;
+        }
         Ok(&self.buffer[self.start..self.end])
+    }
+
+    #[cold]
+    fn read_until_there_are(&mut self, wanted: usize) -> Result<()> {
+        while self.end - self.start < wanted && self.read_more().map_err(|error| self.fault(error))? {}
+        Ok(())
     }
 
     /// Passes over the mark that some editors put before UTF-8 text.
@@ -150,6 +159,7 @@ impl BufRead for Source {
         Ok(&self.buffer[self.start..self.end])
     }
 
+    #[inline]
     fn consume(&mut self, count: usize) {
         self.start = self.end.min(self.start + count);
     }

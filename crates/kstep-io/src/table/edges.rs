@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::amount::{Amount, Kind, Reading, Spelling};
 use super::heading::{is_remark, is_total};
-use super::index::Cache;
 use super::layout::EdgePlan;
 use super::names::Names;
 use super::reader::{Footer, Origin, Table};
@@ -14,6 +13,7 @@ use super::setup::{Meter, new_builder, read_step};
 use super::sums::all_near_a_unit;
 use super::text::{self, quoted};
 use crate::ReadOptions;
+use crate::cache::Cache;
 
 /// Zeros fill no memory, so nothing else would stop an endless file of them.
 const MOST_ZEROS_RUNNING: u32 = 10_000_000;
@@ -146,7 +146,7 @@ impl Edges<'_> {
         let Self { origin, builder, spelling, doubtful, .. } = self;
         let mut step = 0;
         if let Some(column) = self.plan.step {
-            step = self.steps.get_or_read(row.get(column), || read_step(row, column, origin))?;
+            step = *self.steps.get(row.get(column), || read_step(row, column, origin))?;
             if self.steps_seen.insert(step) {
                 self.meter.add(BYTES_A_STEP)?;
             }
@@ -164,7 +164,7 @@ impl Edges<'_> {
                 Ok(Entry::Doubtful(doubtful.len() - 1))
             }
         };
-        match self.entries.get_or_read(row.get(column), read)? {
+        match *self.entries.get(row.get(column), read)? {
             Entry::Sure(weight) => {
                 self.zeros_running = if weight == self.zero { self.zeros_running + 1 } else { 0 };
                 if self.zeros_running > MOST_ZEROS_RUNNING {

@@ -3,7 +3,6 @@
 use std::hash::Hasher;
 
 use hashbrown::HashTable;
-use kstep::Result;
 use rustc_hash::FxHasher;
 
 /// Distinct byte strings, numbered from 0 in the order that they were added.
@@ -76,33 +75,5 @@ impl Index {
         self.bytes.extend_from_slice(key);
         self.ends.push(self.bytes.len());
         self.ends.len() - 1
-    }
-}
-
-/// What the first few thousand distinct cells were read as. Large tables have few distinct entries.
-pub(crate) struct Cache<T> {
-    cells: Index,
-    values: Vec<T>,
-}
-
-impl<T: Copy> Cache<T> {
-    const MOST_CELLS: usize = 4096;
-    const LONGEST_CELL: usize = 256;
-
-    pub(crate) fn new() -> Self {
-        Self { cells: Index::default(), values: Vec::new() }
-    }
-
-    #[inline]
-    pub(crate) fn get_or_read(&mut self, cell: &[u8], read: impl FnOnce() -> Result<T>) -> Result<T> {
-        if let Some(id) = self.cells.find(cell) {
-            return Ok(self.values[id]);
-        }
-        let value = read()?;
-        if self.values.len() < Self::MOST_CELLS && cell.len() <= Self::LONGEST_CELL {
-            self.cells.push(cell);
-            self.values.push(value);
-        }
-        Ok(value)
     }
 }

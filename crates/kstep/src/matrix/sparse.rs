@@ -112,40 +112,50 @@ impl SparseBuilder {
     pub(crate) fn end_row(&mut self, values: &mut Values) {
         let first = self.starts[self.rows()] as usize;
         if !self.columns[first..].is_sorted_by(|a, b| a < b) {
-            self.sort_from(first);
-            self.merge_from(first, values);
+            let end = self.tidy(first..self.columns.len(), first, values);
+            self.truncate(end);
         }
         self.starts.push(self.columns.len() as u32);
     }
 
-    fn sort_from(&mut self, first: usize) {
-        const SHORT: usize = 16;
-        let (columns, ids) = (&mut self.columns[first..], &mut self.ids[first..]);
-        // Short rows are the rule, and need no allocation.
-        let (mut short, mut long) = ([0; SHORT], Vec::new());
-        let entries = short.get_mut(..columns.len()).unwrap_or_else(|| {
-            long.resize(columns.len(), 0);
-            &mut long
-        });
-        for (entry, (&column, &id)) in entries.iter_mut().zip(columns.iter().zip(&*ids)) {
-            *entry = u64::from(column) << 32 | u64::from(id);
+    /// Does the same for every row, where the fields were filled in directly.
+    pub(crate) fn tidy_rows(&mut self, values: &mut Values) {
+        let (mut first, mut kept) = (0, 0);
+        for row in 1..self.starts.len() {
+            let end = self.starts[row] as usize;
+            kept = self.tidy(first..end, kept, values);
+            (first, self.starts[row]) = (end, kept as u32);
         }
-        entries.sort_unstable();
-        for (&entry, (column, id)) in entries.iter().zip(columns.iter_mut().zip(ids)) {
-            (*column, *id) = ((entry >> 32) as u32, entry as u32);
-        }
+        self.truncate(kept);
     }
 
-    fn merge_from(&mut self, first: usize, values: &mut Values) {
-        let (mut kept, mut at) = (first, first);
-        while let Some(&column) = self.columns.get(at) {
-            let end = at + self.columns[at..].iter().take_while(|&&other| other == column).count();
-            let id = if end == at + 1 { self.ids[at] } else { values.add_sum(&self.ids[at..end]) };
-            (self.columns[kept], self.ids[kept]) = (column, id);
-            (kept, at) = (kept + 1, end);
+    /// Moves a row down to `to`, in order and merged, and gives its new end.
+    fn tidy(&mut self, row: Range<usize>, mut to: usize, values: &mut Values) -> usize {
+        // Short rows are the rule, and need no allocation.
+        let (mut short, mut long) = ([0; 16], Vec::new());
+        let entries = short.get_mut(..row.len()).unwrap_or_else(|| {
+            long.resize(row.len(), 0);
+            &mut long
+        });
+        for (entry, at) in entries.iter_mut().zip(row) {
+            *entry = u64::from(self.columns[at]) << 32 | u64::from(self.ids[at]);
         }
-        self.columns.truncate(kept);
-        self.ids.truncate(kept);
+        entries.sort_unstable();
+        for same in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let ids = &mut self.ids[to..to + same.len()];
+            ids.iter_mut().zip(same).for_each(|(id, &entry)| *id = entry as u32);
+            if ids.len() > 1 {
+                ids[0] = values.add_sum(ids);
+            }
+            self.columns[to] = (same[0] >> 32) as u32;
+            to += 1;
+        }
+        to
+    }
+
+    fn truncate(&mut self, entries: usize) {
+        self.columns.truncate(entries);
+        self.ids.truncate(entries);
     }
 
     pub(crate) fn finish(mut self, values: Arc<Values>) -> Sparse {

@@ -53,13 +53,16 @@ fn listed<'a>(text: &'a str, ends: &[usize], state: usize) -> &'a str {
     &text[state.checked_sub(1).map_or(0, |before| ends[before])..ends[state]]
 }
 
+/// Names that differ only in their last byte, as numbered ones do, are filed side by side. They
+/// mostly come together, and then share a cache line.
 fn short_hash(name: &str) -> u32 {
-    FxBuildHasher.hash_one(name) as u32
+    let (&last, stem) = name.as_bytes().split_last().unwrap_or((&0, &[]));
+    (FxBuildHasher.hash_one(stem) as u32).wrapping_add(last.into())
 }
 
-/// The table uses both ends of a hash.
+/// The table takes a place from the low end of a hash, and a tag from the high end.
 fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    u64::from(hash.wrapping_mul(0x9e37_79b9)) << 32 | u64::from(hash)
 }
 
 impl Names {

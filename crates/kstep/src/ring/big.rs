@@ -42,35 +42,44 @@ fn add_multiple(sum: &mut [Word], words: &[Word], factor: Word) {
 /// The sum of up to eight numbers, each times a factor if `WEIGHED`. It goes word by word, so that
 /// only one carry travels. The sum of the factors must fit a word.
 fn add_columns<const WEIGHED: bool>(sum: &mut Vec<Word>, terms: &[(Word, &[Word])]) {
-    let part = |factor: Word, word: Word| {
+    #[inline(always)]
+    fn part<const WEIGHED: bool>(factor: Word, word: Word) -> DoubleWord {
         DoubleWord::from(if WEIGHED { factor } else { 1 }) * DoubleWord::from(word)
-    };
+    }
+    #[inline(always)]
+    fn unrolled<const WEIGHED: bool, const N: usize>(
+        sum: &mut [Word],
+        terms: &[(Word, &[Word])],
+    ) -> DoubleWord {
+        let terms: [_; N] = std::array::from_fn(|term| (terms[term].0, &terms[term].1[..sum.len()]));
+        let mut carry = 0;
+        for (at, out) in sum.iter_mut().enumerate() {
+            // Two chains of carries, which a processor runs side by side.
+            let mut halves = [0; 2];
+            for (term, (factor, words)) in terms.iter().enumerate() {
+                halves[term % 2] += part::<WEIGHED>(*factor, words[at]);
+            }
+            let column = halves[0] + halves[1] + carry;
+            (*out, carry) = (column as Word, column >> Word::BITS);
+        }
+        carry
+    }
     let lengths = || terms.iter().map(|term| term.1.len());
-    let (shared, mut carry) = (lengths().min().unwrap_or(0), 0);
+    let shared = lengths().min().unwrap_or(0);
     sum.resize(shared, 0);
-    macro_rules! unrolled {
+    macro_rules! by_count {
         ($($count:literal)*) => {
             match terms.len() {
-                $($count => {
-                    let terms: [_; $count] = std::array::from_fn(|term| (terms[term].0, &terms[term].1[..shared]));
-                    for (at, out) in sum[..shared].iter_mut().enumerate() {
-                        // Two chains of carries, which a processor runs side by side.
-                        let half = |first: usize| {
-                            (first..$count).step_by(2).map(|term| part(terms[term].0, terms[term].1[at])).sum::<DoubleWord>()
-                        };
-                        let column = half(0) + half(1) + carry;
-                        (*out, carry) = (column as Word, column >> Word::BITS);
-                    }
-                })*
-                _ => {}
+                $($count => unrolled::<WEIGHED, $count>(sum, terms),)*
+                _ => 0,
             }
         };
     }
-    unrolled!(1 2 3 4 5 6 7 8);
+    let mut carry = by_count!(1 2 3 4 5 6 7 8);
     for at in shared..lengths().max().unwrap_or(0) {
         carry += terms
             .iter()
-            .filter_map(|&(factor, words)| Some(part(factor, *words.get(at)?)))
+            .filter_map(|&(factor, words)| Some(part::<WEIGHED>(factor, *words.get(at)?)))
             .sum::<DoubleWord>();
         sum.push(carry as Word);
         carry >>= Word::BITS;

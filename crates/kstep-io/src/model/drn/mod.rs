@@ -6,9 +6,9 @@ use header::Header;
 use kstep::{Chain, Error, Number, Result};
 
 use super::draft::{Draft, RewardId, check_count};
-use super::numbers::Cache;
 use super::{kind, labels};
 use crate::ReadOptions;
+use crate::cache::Cache;
 use crate::source::{Lines, Source};
 use crate::words::{Words, leading_integer, quoted, unexpected};
 

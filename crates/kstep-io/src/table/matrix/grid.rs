@@ -6,9 +6,9 @@ use kstep::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ReadOptions;
+use crate::cache::Cache;
 use crate::table::amount::{Amount, Kind, Spelling};
 use crate::table::heading::is_remark;
-use crate::table::index::Cache;
 use crate::table::layout::{Column, Columns, MatrixPlan};
 use crate::table::names;
 use crate::table::reader::{Footer, Origin, Table};
@@ -203,7 +203,7 @@ impl<'a> Filler<'a> {
                     Ok(Some(amounts.len() as u32 - 1))
                 }
             };
-            entries.extend(self.cache.get_or_read(cell, read)?.map(|amount| (column as u32, amount)));
+            entries.extend(self.cache.get(cell, read)?.map(|amount| (column as u32, amount)));
         }
         rows.push(GridRow { name, line: row.line, entries: start..entries.len() });
         self.meter.add(size + 24 * (entries.len() - start))

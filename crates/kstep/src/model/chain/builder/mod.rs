@@ -1,13 +1,19 @@
 //! Collecting a chain, entry by entry.
 
+mod entries;
+mod extras;
+
 use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use entries::Entries;
 use rustc_hash::FxHashMap;
 
-use super::{Chain, ChainData, Extras, OwnReward, Phase, Rows};
+use super::{Chain, ChainData, Extras, Phase};
 use crate::budget::Limits;
-use crate::matrix::{OUT, SparseBuilder, Values};
+use crate::matrix::{OUT, Values};
 use crate::model::Names;
 use crate::words::quoted;
 use crate::{Error, Number, Result};
@@ -25,7 +31,11 @@ const MOST_ITEMS: usize = 4_000_000_000;
 /// # Ok::<(), kstep::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Weight(Option<u32>);
+pub struct Weight {
+    builder: u32,
+    /// `None` for zero.
+    id: Option<u32>,
+}
 
 /// Collects a [`Chain`]. States are referred to by position, from 0.
 ///
@@ -43,6 +53,8 @@ pub struct Weight(Option<u32>);
 /// ```
 #[derive(Clone)]
 pub struct ChainBuilder {
+    /// Tells this builder's weights from those of others.
+    serial: u32,
     names: Names,
     values: Values,
     step: u64,
@@ -56,57 +68,22 @@ pub struct ChainBuilder {
     room: usize,
 }
 
-/// The entries of one step.
-#[derive(Clone)]
-struct Entries {
-    in_order: SparseBuilder,
-    /// From, to and value of entries whose row was already closed.
-    late: Vec<[u32; 3]>,
-    zero_rows: Vec<u32>,
+#[cold]
+fn foreign_weight() -> Error {
+    Error::input("the weight belongs to another builder; store it in this one with `weight`")
 }
 
-impl Entries {
-    fn new() -> Self {
-        Self { in_order: SparseBuilder::new(), late: Vec::new(), zero_rows: Vec::new() }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.in_order.columns.is_empty() && self.zero_rows.is_empty()
-    }
-
-    fn finish(mut self, states: usize, values: &mut Values) -> (SparseBuilder, Vec<bool>) {
-        while self.in_order.rows() < states {
-            self.in_order.end_row(values);
-        }
-        let mut matrix = self.in_order;
-        if !self.late.is_empty() {
-            // A counting sort by row, so that the time stays linear whatever the order.
-            let mut ends = vec![0u32; states + 1];
-            self.late.iter().for_each(|&[from, ..]| ends[from as usize + 1] += 1);
-            (1..=states).for_each(|row| ends[row] += ends[row - 1]);
-            let mut late = vec![[0u32; 2]; self.late.len()];
-            for [from, to, id] in std::mem::take(&mut self.late) {
-                late[ends[from as usize] as usize] = [to, id];
-                ends[from as usize] += 1;
-            }
-            let (early, mut first) = (std::mem::replace(&mut matrix, SparseBuilder::new()), 0);
-            for (own, end) in early.starts.windows(2).zip(ends) {
-                (own[0] as usize..own[1] as usize)
-                    .for_each(|at| matrix.push(early.columns[at], early.ids[at]));
-                late[first..end as usize].iter().for_each(|&[to, id]| matrix.push(to, id));
-                first = end as usize;
-                matrix.end_row(values);
-            }
-        }
-        let mut has_row: Vec<bool> = matrix.starts.windows(2).map(|ends| ends[0] < ends[1]).collect();
-        self.zero_rows.iter().for_each(|&row| has_row[row as usize] = true);
-        (matrix, has_row)
+impl fmt::Debug for ChainBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ChainBuilder").field("states", &self.names.len()).finish_non_exhaustive()
     }
 }
 
 impl ChainBuilder {
     fn with_names(names: Names) -> Self {
+        static BUILDERS: AtomicU32 = AtomicU32::new(0);
         Self {
+            serial: BUILDERS.fetch_add(1, Ordering::Relaxed),
             names,
             values: Values::default(),
             step: 0,
@@ -242,7 +219,8 @@ impl ChainBuilder {
             )));
         }
         let known = self.values.len();
-        let weight = Weight((!number.is_zero()).then(|| self.values.add_number(number)));
+        let weight =
+            Weight { builder: self.serial, id: (!number.is_zero()).then(|| self.values.add_number(number)) };
         self.grow((self.values.len() - known) * (1 + number.heap_bytes() / 8))?;
         Ok(weight)
     }
@@ -281,20 +259,13 @@ impl ChainBuilder {
     #[inline]
     fn push(&mut self, from: usize, to: u32, weight: Weight) -> Result<()> {
         self.include(from)?;
-        let entries = &mut self.open;
-        match weight.0 {
-            None if entries.zero_rows.last() == Some(&(from as u32)) => return Ok(()),
-            None => entries.zero_rows.push(from as u32),
-            Some(id) if id as usize >= self.values.len() => {
-                return Err(Error::input("the weight belongs to another builder"));
+        match weight.id {
+            Some(id) if weight.builder != self.serial || id as usize >= self.values.len() => {
+                return Err(foreign_weight());
             }
-            Some(id) if from < entries.in_order.rows() => entries.late.push([from as u32, to, id]),
-            Some(id) => {
-                while entries.in_order.rows() < from {
-                    entries.in_order.end_row(&mut self.values);
-                }
-                entries.in_order.push(to, id);
-            }
+            Some(id) => self.open.add(from, to, id, &mut self.values),
+            None if self.open.add_zero(from) => {}
+            None => return Ok(()),
         }
         self.grow(1)
     }
@@ -325,179 +296,6 @@ impl ChainBuilder {
             }
         }
         Ok(())
-    }
-
-    /// Gives states a label, which may hold in none. It adds to an earlier label of the same name.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// builder.label("goal", [2])?;
-    /// builder.label("goal", [0])?;
-    /// assert!(builder.build()?.labels().eq([("goal", vec![0, 2])]));
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn label(&mut self, name: &str, states: impl IntoIterator<Item = usize>) -> Result<()> {
-        let label = match self.label_index.get(name) {
-            Some(&label) => label,
-            None => {
-                self.grow(8 + name.len() / 8)?;
-                self.label_index.insert(name.into(), self.extras.labels.len());
-                self.extras.labels.push((name.into(), Vec::new()));
-                self.extras.labels.len() - 1
-            }
-        };
-        states.into_iter().try_for_each(|state| {
-            self.include(state)?;
-            self.extras.labels[label].1.push(state as u32);
-            self.grow(1)
-        })
-    }
-
-    /// Marks an initial state. If there is exactly one, it is the default start.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// builder.initial_state(3)?;
-    /// let answer = builder.build()?.ask(&Query::new(Question::At).to("3").steps(0))?;
-    /// assert_eq!(answer.value().unwrap().to_string(), "1");
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn initial_state(&mut self, state: usize) -> Result<()> {
-        self.include(state)?;
-        self.extras.initial.push(state as u32);
-        self.grow(1)
-    }
-
-    fn own_reward(&mut self, name: &str) -> &mut OwnReward {
-        let rewards = &mut self.extras.rewards;
-        let known = rewards.iter().position(|reward| reward.name == name).unwrap_or_else(|| {
-            rewards.push(OwnReward { name: name.into(), ..OwnReward::default() });
-            rewards.len() - 1
-        });
-        &mut rewards[known]
-    }
-
-    /// Declares a reward of the model's own, even if it pays nothing.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// # builder.include(0)?;
-    /// builder.reward("cost");
-    /// assert!(builder.build()?.reward_names().eq(["cost"]));
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn reward(&mut self, name: &str) {
-        self.own_reward(name);
-    }
-
-    /// Adds to a named reward an amount for standing in a state.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// builder.state_reward("rent", 0, &Number::from(5))?;
-    /// let query = Query::new(Question::Reward).start("0").steps(3).reward("rent");
-    /// assert_eq!(builder.build()?.ask(&query)?.value().unwrap().to_string(), "15");
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn state_reward(&mut self, name: &str, state: usize, amount: &Number) -> Result<()> {
-        self.include(state)?;
-        self.own_reward(name).states.extend((!amount.is_zero()).then(|| (state as u32, amount.clone())));
-        self.grow(if amount.is_zero() { 0 } else { 3 + amount.heap_bytes() / 16 })
-    }
-
-    /// Adds to a named reward an amount for a move; with no `to`, for any move from the state.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// # let one = builder.weight(&Number::ONE)?;
-    /// builder.add(0, 1, one)?;
-    /// builder.transition_reward("toll", 0, None, &Number::from(5))?;
-    /// let query = Query::new(Question::Reward).start("0").reward("toll");
-    /// assert_eq!(builder.build()?.ask(&query)?.value().unwrap().to_string(), "5");
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn transition_reward(
-        &mut self,
-        name: &str,
-        from: usize,
-        to: Option<usize>,
-        amount: &Number,
-    ) -> Result<()> {
-        self.include(from.max(to.unwrap_or(0)))?;
-        let paid = (!amount.is_zero()).then(|| (from as u32, to.map_or(OUT, |to| to as u32), amount.clone()));
-        self.own_reward(name).transitions.extend(paid);
-        self.grow(if amount.is_zero() { 0 } else { 3 + amount.heap_bytes() / 16 })
-    }
-
-    /// Sets the rule for rows that do not sum to 1.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// # let one = builder.weight(&Number::ONE)?;
-    /// (0..4).try_for_each(|to| builder.add(0, to, one))?;
-    /// builder.rows(Rows::Scale);
-    /// let answer = builder.build()?.ask(&Query::new(Question::At).start("0").to("3").steps(1))?;
-    /// assert_eq!(answer.value().unwrap().to_string(), "0.25");
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn rows(&mut self, rows: Rows) {
-        self.extras.rows = rows;
-    }
-
-    /// Names the file that the chain came from, for messages about its rows.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// builder.source("churn.csv");
-    /// assert!(builder.build().unwrap_err().to_string().starts_with("churn.csv: the chain has no states"));
-    /// ```
-    pub fn source(&mut self, name: impl Into<String>) {
-        self.extras.source = Some(name.into());
-    }
-
-    /// Records the line of the source on which a state's row starts. The first call for a state counts.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// # let one = builder.weight(&Number::ONE)?;
-    /// # (0..2).try_for_each(|to| builder.add(0, to, one))?;
-    /// builder.source("churn.csv");
-    /// builder.source_line(0, 7)?;
-    /// let error = builder.build()?.ask(&Query::new(Question::Lifetime).start("0")).unwrap_err();
-    /// assert!(error.to_string().starts_with("churn.csv, line 7: row '0' sums to 2"));
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn source_line(&mut self, state: usize, line: u64) -> Result<()> {
-        self.include(state)?;
-        let lines = &mut self.extras.lines;
-        lines.resize(lines.len().max(state + 1), 0);
-        if lines[state] == 0 {
-            lines[state] = u32::try_from(line).unwrap_or(0);
-        }
-        Ok(())
-    }
-
-    /// Adds a note that every answer about the chain will carry.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::numbered(0);
-    /// # builder.include(0)?;
-    /// builder.note("the last row was dropped");
-    /// let answer = builder.build()?.ask(&Query::new(Question::At).start("0").steps(1))?;
-    /// assert_eq!(answer.notes(), ["the last row was dropped"]);
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn note(&mut self, note: impl Into<String>) {
-        self.extras.notes.push(note.into());
     }
 
     /// Finishes the chain.

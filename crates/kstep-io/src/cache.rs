@@ -1,0 +1,72 @@
+//! What words were found to mean. Large files have few distinct values, so each is parsed only once.
+
+use kstep::Result;
+use rustc_hash::FxHashMap;
+
+/// A file with more distinct words than this gains little from a cache.
+const MOST_WORDS: usize = 1 << 14;
+const LONGEST_WORD: usize = 1000;
+
+pub(crate) struct Cache<T> {
+    /// Positions in `meanings`. A short word is packed into one number, which spares comparing bytes.
+    short: FxHashMap<u64, u32>,
+    long: FxHashMap<Box<[u8]>, u32>,
+    /// The last one may be of a word that is not remembered.
+    meanings: Vec<T>,
+}
+
+/// The bytes of a word of up to 8, unless it ends in a zero, which would pass for padding.
+#[inline]
+fn packed(word: &[u8]) -> Option<u64> {
+    match (word.first_chunk(), word.last_chunk()) {
+        _ if word.len() > 8 || word.last() == Some(&0) => None,
+        (Some(&first), Some(&last)) => {
+            let [first, last] = [first, last].map(|half| u64::from(u32::from_le_bytes(half)));
+            Some(first | last << (8 * (word.len() - 4)))
+        }
+        _ => Some(word.iter().rfold(0, |key, &byte| key << 8 | u64::from(byte))),
+    }
+}
+
+impl<T> Cache<T> {
+    pub(crate) fn new() -> Self {
+        Self { short: FxHashMap::default(), long: FxHashMap::default(), meanings: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn get(&mut self, word: &[u8], parse: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let position = match packed(word).map_or_else(|| self.long.get(word), |key| self.short.get(&key)) {
+            Some(&position) => position as usize,
+            None => self.insert(word, parse()?),
+        };
+        Ok(&self.meanings[position])
+    }
+
+    fn insert(&mut self, word: &[u8], meaning: T) -> usize {
+        let position = self.short.len() + self.long.len();
+        self.meanings.truncate(position);
+        self.meanings.push(meaning);
+        if position < MOST_WORDS && word.len() <= LONGEST_WORD {
+            match packed(word) {
+                Some(key) => self.short.insert(key, position as u32),
+                None => self.long.insert(word.into(), position as u32),
+            };
+        }
+        position
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn words_that_differ_are_never_confused() {
+        let (mut cache, text) = (super::Cache::new(), b"\x00\x0001\x001111111111\x00");
+        for _ in 0..2 {
+            for word in
+                (0..text.len()).flat_map(|first| (first..=text.len()).map(move |end| &text[first..end]))
+            {
+                assert_eq!(*cache.get(word, || Ok(word)).unwrap(), word);
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The entries of one step, in whatever order they come.
+
+use crate::matrix::{SparseBuilder, Values};
+
+#[derive(Clone)]
+pub(super) struct Entries {
+    in_order: SparseBuilder,
+    /// From, to and value of entries whose row was already closed.
+    late: Vec<[u32; 3]>,
+    zero_rows: Vec<u32>,
+}
+
+impl Entries {
+    pub(super) fn new() -> Self {
+        Self { in_order: SparseBuilder::new(), late: Vec::new(), zero_rows: Vec::new() }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.in_order.columns.is_empty() && self.zero_rows.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, from: usize, to: u32, id: u32, values: &mut Values) {
+        if from < self.in_order.rows() {
+            return self.late.push([from as u32, to, id]);
+        }
+        while self.in_order.rows() < from {
+            self.in_order.end_row(values);
+        }
+        self.in_order.push(to, id);
+    }
+
+    /// Notes that a state has a row, and tells whether that took any room.
+    pub(super) fn add_zero(&mut self, from: usize) -> bool {
+        let is_new = self.zero_rows.last() != Some(&(from as u32));
+        self.zero_rows.extend(is_new.then_some(from as u32));
+        is_new
+    }
+
+    /// The matrix, and which states have a row.
+    pub(super) fn finish(self, states: usize, values: &mut Values) -> (SparseBuilder, Vec<bool>) {
+        let Self { in_order: mut matrix, late, zero_rows } = self;
+        while matrix.rows() < states {
+            matrix.end_row(values);
+        }
+        if !late.is_empty() {
+            insert(&mut matrix, late);
+            matrix.tidy_rows(values);
+        }
+        let mut has_row: Vec<bool> = matrix.starts.windows(2).map(|ends| ends[0] < ends[1]).collect();
+        zero_rows.iter().for_each(|&row| has_row[row as usize] = true);
+        (matrix, has_row)
+    }
+}
+
+/// Adds entries to the ends of their rows by a counting sort, so in linear time whatever their order.
+fn insert(matrix: &mut SparseBuilder, late: Vec<[u32; 3]>) {
+    // First how many entries each row gains, then where the next one goes.
+    let mut next = vec![0u32; matrix.rows()];
+    late.iter().for_each(|&[from, ..]| next[from as usize] += 1);
+    for list in [&mut matrix.columns, &mut matrix.ids] {
+        list.reserve_exact(late.len());
+        list.resize(list.len() + late.len(), 0);
+    }
+    let mut end = matrix.columns.len() as u32;
+    for row in (0..next.len()).rev() {
+        let own = matrix.starts[row] as usize..std::mem::replace(&mut matrix.starts[row + 1], end) as usize;
+        next[row] = end - next[row];
+        end = next[row] - own.len() as u32;
+        matrix.columns.copy_within(own.clone(), end as usize);
+        matrix.ids.copy_within(own, end as usize);
+    }
+    for [from, to, id] in late {
+        let at = next[from as usize] as usize;
+        (matrix.columns[at], matrix.ids[at], next[from as usize]) = (to, id, at as u32 + 1);
+    }
+}
