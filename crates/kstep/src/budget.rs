@@ -23,6 +23,8 @@ pub(crate) struct Budget {
     limits: Limits,
     began: Instant,
     reported: Cell<Instant>,
+    /// The share of the work that was last said to be done.
+    done: Cell<f64>,
     pool: OnceCell<Option<rayon::ThreadPool>>,
 }
 
@@ -92,7 +94,13 @@ pub fn check_memory(bytes: f64, max_memory: Option<u64>, what: &str, remedy: &st
 impl Budget {
     pub(crate) fn new(limits: &Limits) -> Self {
         let began = Instant::now();
-        Self { limits: limits.clone(), began, reported: Cell::new(began), pool: OnceCell::new() }
+        Self {
+            limits: limits.clone(),
+            began,
+            reported: Cell::new(began),
+            done: Cell::new(0.0),
+            pool: OnceCell::new(),
+        }
     }
 
     pub(crate) fn limits(&self) -> &Limits {
@@ -114,6 +122,7 @@ impl Budget {
     /// Reports the finished share of the current piece of work, and stops it when asked or late.
     pub(crate) fn tick(&self, done: f64) -> Result<()> {
         let now = Instant::now();
+        self.done.set(done);
         if (now - self.began).as_secs_f64() > self.max_seconds() {
             return Err(Error::limit(format!(
                 "the work passed --max-time ({}); raise it, or ask for less",
@@ -129,6 +138,13 @@ impl Budget {
             }
         }
         Ok(())
+    }
+
+    /// For a loop of small items that does not know its share of the work: ticks at every so many.
+    #[inline]
+    pub(crate) fn pulse(&self, item: usize) -> Result<()> {
+        const ITEMS: usize = 1 << 13;
+        if item % ITEMS == ITEMS - 1 { self.tick(self.done.get()) } else { Ok(()) }
     }
 
     pub(crate) fn threads(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Kernels: one step of an operator on a vector, in any ring, as fast as it can be made.
 
+mod limbs;
 mod reader;
 mod slider;
 mod sparse;
@@ -9,6 +10,7 @@ use std::ops::Range;
 
 use dashu_int::UBig;
 
+pub(crate) use limbs::HEAVIEST_ROW;
 pub(crate) use reader::Reader;
 pub(crate) use stencil::{Cones, Layout};
 
@@ -17,7 +19,7 @@ use crate::matrix::{Side, Values};
 use crate::number::Ratio;
 use crate::operator::Moves;
 use crate::problem::Run;
-use crate::ring::{Attempt, Failure, Imported, Ring};
+use crate::ring::{Attempt, Big, Failure, Imported, Ring};
 
 /// Where a stepper keeps a state.
 #[derive(Clone, Copy)]
@@ -33,6 +35,15 @@ pub(crate) trait Stepper<R: Ring> {
 
     /// The vector, in the stepper's own layout. Call [`Stepper::refresh`] after writing to it.
     fn vector(&mut self) -> &mut [R::Item];
+
+    /// The vector, of which only these slots need be right.
+    fn entries(&mut self, _slots: &mut dyn Iterator<Item = usize>) -> &[R::Item] {
+        self.vector()
+    }
+
+    fn is_zero(&mut self, zero: &R::Item) -> bool {
+        self.spans().into_iter().all(|span| self.vector()[span].iter().all(|item| item == zero))
+    }
 
     /// The slots that hold what is known of the vector now. The rest are zero, or no longer matter.
     fn spans(&self) -> Vec<Range<usize>>;
@@ -115,19 +126,33 @@ impl<T> Classes<T> {
     }
 }
 
+impl Kernel<Big> {
+    /// The fastest kernel for long integers.
+    pub(crate) fn of_integers(run: &Run, layout: Option<&Layout>) -> Attempt<Self> {
+        match &run.operator.moves {
+            Moves::Sparse(matrix) => limbs::Limbs::new(run, matrix),
+            Moves::Grid(_) => None,
+        }
+        .map_or_else(|| Self::new(Big, run, layout), |limbs| Self::load(Big, run, limbs))
+    }
+}
+
 impl<R: Ring> Kernel<R> {
     /// A leaper or a landscape needs its `layout`.
     pub(crate) fn new(ring: R, run: &Run, layout: Option<&Layout>) -> Attempt<Self> {
-        fn boxed<R: Ring>(
-            (stepper, scale): (impl Stepper<R> + 'static, Scale),
-        ) -> (Box<dyn Stepper<R>>, Scale) {
-            (Box::new(stepper), scale)
+        match (&run.operator.moves, layout) {
+            (Moves::Sparse(matrix), _) => {
+                Self::load(ring, run, sparse::SparseStepper::new(ring, run, matrix)?)
+            }
+            (Moves::Grid(grid), Some(layout)) => {
+                Self::load(ring, run, stencil::Stencil::new(ring, run, grid, layout)?)
+            }
+            (Moves::Grid(grid), None) => Self::load(ring, run, slider::Slider::new(ring, run, grid)?),
         }
-        let (mut stepper, weights) = match (&run.operator.moves, layout) {
-            (Moves::Sparse(matrix), _) => boxed(sparse::SparseStepper::new(ring, run, matrix)?),
-            (Moves::Grid(grid), Some(layout)) => boxed(stencil::Stencil::new(ring, run, grid, layout)?),
-            (Moves::Grid(grid), None) => boxed(slider::Slider::new(ring, run, grid)?),
-        };
+    }
+
+    fn load(ring: R, run: &Run, (stepper, weights): (impl Stepper<R> + 'static, Scale)) -> Attempt<Self> {
+        let mut stepper: Box<dyn Stepper<R>> = Box::new(stepper);
         let input = match &run.input {
             Side::Everywhere(value) => {
                 let input = ring.import(&Values::listed(vec![value.clone()]))?;
@@ -153,7 +178,7 @@ impl<R: Ring> Kernel<R> {
     /// Gives each probe's product with the vector, which has taken `steps` steps.
     #[inline]
     pub(crate) fn read(&mut self, steps: u128, take: impl FnMut(usize, R::Item)) {
-        self.reader.read(self.stepper.vector(), steps, take);
+        self.reader.read(self.stepper.entries(&mut self.reader.slots(steps)), steps, take);
     }
 
     /// How many steps to take between looks at the clock.

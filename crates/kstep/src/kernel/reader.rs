@@ -54,6 +54,11 @@ impl<R: Ring> Reader<R> {
         starts[probe] == starts[probe + 1]
     }
 
+    /// The slots that are read after this many steps.
+    pub(super) fn slots(&self, steps: u128) -> impl Iterator<Item = usize> {
+        self.phase(steps).terms.iter().map(|&(slot, _)| slot as usize)
+    }
+
     pub(crate) fn work(&self) -> usize {
         self.phases[0].terms.len() + self.len()
     }

@@ -4,7 +4,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use crate::number::{Long, Number, ROUNDING, Ratio, Repr, lcm, power_of_ten};
+use crate::number::{Long, Number, ROUNDING, Ratio, Repr, TENS, lcm, power_of_ten};
 
 /// Large models have few distinct values. Past this many, looking for repeats costs more than it saves.
 const MOST_INTERNED: usize = 1 << 16;
@@ -64,16 +64,6 @@ fn intern<T: Clone + Eq + std::hash::Hash>(list: &mut Vec<T>, known: &mut FxHash
     list.push(item);
     list.len() as u32 - 1
 }
-
-const TENS: [u128; 39] = {
-    let mut tens = [1; 39];
-    let mut power = 1;
-    while power < tens.len() {
-        tens[power] = tens[power - 1] * 10;
-        power += 1;
-    }
-    tens
-};
 
 /// `digits * 10^exponent` with three roundings, where the power of ten is at hand.
 fn decimal_to_f64(digits: f64, exponent: i16) -> Option<f64> {

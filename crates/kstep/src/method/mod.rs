@@ -24,15 +24,25 @@ pub(crate) struct Outcome {
 /// About what a reading costs by the time it is a row of an answer.
 pub(crate) const BYTES_A_ROW: f64 = 160.0;
 
+/// Makes room for more rows. A table of unforeseen size is refused as it grows, and grows in steps
+/// small enough to stay near that estimate.
+pub(crate) fn make_room<T>(rows: &mut Vec<T>, more: usize, budget: &Budget) -> Result<()> {
+    if rows.len() + more > rows.capacity().max(1 << 12) {
+        let bytes = (rows.len() + more) as f64 * BYTES_A_ROW;
+        budget.limits().reserve(bytes, "the table", "ask for fewer steps or states")?;
+        rows.reserve_exact(more.max(rows.len() / 8));
+    }
+    Ok(())
+}
+
 impl Outcome {
-    /// Adds a result. A table of unforeseen size is refused as it grows.
+    /// Adds a result, unless it is zero.
+    #[inline]
     pub(crate) fn push(&mut self, reading: Reading, budget: &Budget) -> Result<()> {
         if !reading.value.is_zero() {
+            make_room(&mut self.readings, 1, budget)?;
+            budget.pulse(self.readings.len())?;
             self.readings.push(reading);
-            if self.readings.len().is_multiple_of(1 << 16) {
-                let bytes = self.readings.len() as f64 * BYTES_A_ROW;
-                budget.limits().reserve(bytes, "the table", "ask for fewer steps or states")?;
-            }
         }
         Ok(())
     }

@@ -1,15 +1,26 @@
 //! Decimal digits of floating answers, at any exponent.
 
 use std::f64::consts::LOG10_2;
+use std::fmt;
 use std::ops::Range;
 
 use dashu_int::UBig;
 
 use super::Long;
 
-const MOST_DIGITS: i128 = 15;
+const MOST_DIGITS: usize = 15;
 /// log10(2) * 2^128, rounded down.
 const LOG10_2_FIXED: u128 = 0x4d10_4d42_7de7_fbcc_47c4_acd6_05be_48bc;
+
+pub(crate) const TENS: [u128; 39] = {
+    let mut tens = [1; 39];
+    let mut power = 1;
+    while power < tens.len() {
+        tens[power] = tens[power - 1] * 10;
+        power += 1;
+    }
+    tens
+};
 
 /// A magnitude rounded to the digits that its error supports.
 pub(super) struct Rounded {
@@ -23,7 +34,8 @@ pub(super) struct Rounded {
 
 /// `magnitude * 10^power`, with at most `|power| + 2` roundings.
 pub(super) fn times_ten_to(magnitude: Long, power: i128) -> Long {
-    let scale = Long::from(10).pow(power.unsigned_abs());
+    let listed = usize::try_from(power.unsigned_abs()).ok().and_then(|power| TENS.get(power));
+    let scale = listed.map_or_else(|| Long::from(10).pow(power.unsigned_abs()), |&ten| Long::new(ten, 0));
     if power >= 0 { magnitude * scale } else { magnitude / scale }
 }
 
@@ -31,7 +43,7 @@ pub(super) fn times_ten_to(magnitude: Long, power: i128) -> Long {
 pub(super) fn round(magnitude: Long, error: f64) -> Rounded {
     let binary = magnitude.exponent();
     let decimal = match i32::try_from(binary) {
-        Ok(small) => (f64::from(small) * LOG10_2) as i128,
+        Ok(small) => i128::from((f64::from(small) * LOG10_2) as i32),
         Err(_) => {
             let size = (UBig::from(binary.unsigned_abs()) * UBig::from(LOG10_2_FIXED)) >> 128;
             binary.signum() * i128::try_from(size).expect("it is smaller than the binary exponent")
@@ -41,35 +53,55 @@ pub(super) fn round(magnitude: Long, error: f64) -> Rounded {
     let unit = decimal - 20;
     let (mantissa, shift) = times_ten_to(magnitude, -unit).parts();
     let whole = mantissa >> -shift;
-    let slack = (unit.unsigned_abs() + 2) as f64 * Long::ROUNDING;
-    let length = i128::from(whole.ilog10()) + 1;
-    let doubtful = (whole as f64 * (error + slack)).log10().ceil() as i128;
-    let dropped = doubtful.max(length - MOST_DIGITS);
-    if dropped > length {
-        return Rounded { digits: 0, last: 0, moved: 1.0 };
+    let slack = approximately(unit.unsigned_abs() + 2) * Long::ROUNDING;
+    let length = 17 + TENS[17..24].iter().filter(|&&ten| ten <= whole).count();
+    let (size, mut dropped) = (approximately(whole), length - MOST_DIGITS);
+    while approximately(TENS[dropped]) < size * (error + slack) {
+        if dropped == length {
+            return Rounded { digits: 0, last: 0, moved: 1.0 };
+        }
+        dropped += 1;
     }
-    let step = 10u128.pow(dropped as u32);
+    let step = TENS[dropped];
     let digits = (whole + step / 2) / step;
-    let moved = (whole.abs_diff(digits * step) + 1) as f64 / whole as f64 + slack;
-    Rounded { digits: digits as u64, last: unit + dropped, moved }
+    let moved = approximately(whole.abs_diff(digits * step) + 1) / size + slack;
+    Rounded { digits: digits as u64, last: unit + dropped as i128, moved }
+}
+
+/// To within two roundings, and several times faster than a cast.
+fn approximately(integer: u128) -> f64 {
+    (integer >> 64) as u64 as f64 * 2f64.powi(64) + integer as u64 as f64
 }
 
 /// Spells digits whose first stands at `10^leading`: in full if that is in `plain`, else as `1.5e-9`.
-pub(super) fn spell(negative: bool, digits: &str, leading: i128, plain: Range<i128>) -> String {
-    let digits = digits.trim_end_matches('0');
-    if digits.is_empty() {
-        return "0".into();
-    }
-    let sign = if negative { "-" } else { "" };
-    if !plain.contains(&leading) {
-        let point = if digits.len() > 1 { "." } else { "" };
-        return format!("{sign}{}{point}{}e{leading}", &digits[..1], &digits[1..]);
-    }
+pub(super) fn spell(digits: &str, leading: i128, plain: Range<i128>) -> String {
+    let (digits, zeros) = (digits.trim_end_matches('0'), |count: usize| std::iter::repeat_n('0', count));
+    let mut text = String::with_capacity(digits.len() + 8);
     match usize::try_from(leading + 1) {
-        Ok(whole) if whole >= digits.len() => format!("{sign}{digits:0<whole$}"),
-        Ok(whole) if whole > 0 => format!("{sign}{}.{}", &digits[..whole], &digits[whole..]),
-        _ => format!("{sign}0.{}{digits}", "0".repeat((-leading - 1) as usize)),
+        _ if digits.is_empty() => text.push('0'),
+        _ if !plain.contains(&leading) => {
+            text.extend([
+                &digits[..1],
+                if digits.len() > 1 { "." } else { "" },
+                &digits[1..],
+                "e",
+                &leading.to_string(),
+            ]);
+        }
+        Ok(whole) if whole >= digits.len() => text.extend(digits.chars().chain(zeros(whole - digits.len()))),
+        Ok(whole) if whole > 0 => text.extend([&digits[..whole], ".", &digits[whole..]]),
+        _ => {
+            text.push_str("0.");
+            text.extend(zeros((-leading - 1) as usize));
+            text.push_str(digits);
+        }
     }
+    text
+}
+
+/// Writes a signed number as integers are written: a width and `+` apply, and a precision never cuts it short.
+pub(super) fn pad(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    f.pad_integral(!text.starts_with('-'), "", text.trim_start_matches('-'))
 }
 
 /// The shortest decimal that rounds to a double from about 1e-15 to 1e15, as digits and an exponent.

@@ -284,13 +284,13 @@ impl fmt::Display for Number {
                 let mut times = |prime: u8| rest.remove(&prime.into()).unwrap_or(0);
                 let places = times(2).max(times(5)) as i64;
                 if !rest.is_one() || places > LARGEST_EXPONENT {
-                    return f.pad(&ratio.to_string());
+                    return super::decimal::pad(f, &ratio.to_string());
                 }
                 ((&**ratio * power_of_ten(places)).numerator().unsigned_abs().to_string(), -places)
             }
         };
         let leading = exponent + digits.len() as i64 - 1;
-        f.pad(&super::decimal::spell(self.is_negative(), &digits, leading.into(), -7..40))
+        f.pad_integral(!self.is_negative(), "", &super::decimal::spell(&digits, leading.into(), -7..40))
     }
 }
 

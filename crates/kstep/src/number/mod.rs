@@ -9,6 +9,7 @@ mod real;
 mod scalar;
 mod value;
 
+pub(crate) use decimal::TENS;
 pub use exact::Number;
 pub(crate) use exact::{Ratio, Repr, power_of_ten};
 pub use integer::parse_integer;

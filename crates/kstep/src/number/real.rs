@@ -8,7 +8,8 @@ use super::{Long, Number, Ratio, decimal};
 
 /// A floating-point number that never underflows or overflows, and knows its relative error.
 ///
-/// Arithmetic carries the error along. It prints only the digits that the error supports, at most 15.
+/// Arithmetic carries the error along. It prints only the digits that the error supports, at most 15,
+/// whatever precision a format asks for.
 ///
 /// ```
 /// use kstep::Real;
@@ -247,7 +248,7 @@ impl Mul for Real {
 impl Div for Real {
     type Output = Self;
 
-    /// A divisor that may be zero gives an infinite error.
+    /// A divisor that may be zero gives an infinite error, and a value that prints as `nan`.
     fn div(self, other: Self) -> Self {
         if other.magnitude().is_zero() {
             return Self::new(Long::ONE, f64::INFINITY);
@@ -278,12 +279,19 @@ impl PartialOrd for Real {
 impl fmt::Display for Real {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.magnitude().is_zero() {
-            return f.pad("0");
+            return decimal::pad(f, "0");
         }
         let rounded = decimal::round(self.magnitude, self.error);
+        if self.error.is_infinite() {
+            return decimal::pad(f, "nan");
+        }
         let digits = rounded.digits.to_string();
         let leading = rounded.last + digits.len() as i128 - 1;
-        f.pad(&decimal::spell(self.sign == Sign::Minus, &digits, leading, -4..15))
+        f.pad_integral(
+            self.sign != Sign::Minus || rounded.digits == 0,
+            "",
+            &decimal::spell(&digits, leading, -4..15),
+        )
     }
 }
 
@@ -303,6 +311,15 @@ mod tests {
         assert_eq!(real(1e18, 1e-12).to_string(), "1e18");
         assert_eq!(real(1234.5, 0.0).to_string(), "1234.5");
         assert_eq!(real(1.5e-7, 0.0).to_string(), "1.5e-7");
+    }
+
+    #[test]
+    fn a_format_never_changes_the_number() {
+        assert_eq!(
+            format!("{:.3}|{:>8}|{:+}", real(1234.5, 0.0), -real(0.5, 0.0), real(2.0, 0.0)),
+            "1234.5|    -0.5|+2"
+        );
+        assert_eq!((real(1.0, 0.0) / Real::ZERO).to_string(), "nan");
     }
 
     #[test]

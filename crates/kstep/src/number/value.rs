@@ -4,7 +4,7 @@ use std::fmt;
 
 use dashu_base::{Sign, UnsignedAbs};
 
-use super::{Number, Real, Scalar};
+use super::{Number, Real, Scalar, decimal};
 
 /// The number system of a [`Value`].
 ///
@@ -120,10 +120,10 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Scalar::Real(real) => real.fmt(f),
-            Scalar::Fraction(ratio) => f.pad(&ratio.to_string()),
+            Scalar::Fraction(ratio) => decimal::pad(f, &ratio.to_string()),
             Scalar::Integer(integer) => integer.fmt(f),
             Scalar::Residue { value, .. } => value.fmt(f),
-            Scalar::Infinite { negative } => f.pad(if *negative { "-inf" } else { "inf" }),
+            Scalar::Infinite { negative } => f.pad_integral(!negative, "", "inf"),
         }
     }
 }

@@ -161,6 +161,14 @@ impl Grid {
         self.keeps_moves(|step| step.map(|part| -part))
     }
 
+    /// Whether some cell's row has a stay.
+    pub(crate) fn may_stay(&self) -> bool {
+        match &self.rule {
+            Rule::Terrain(terrain) => terrain.has_fidelity(),
+            _ => self.classes.iter().any(|class| !class.stay.is_zero()),
+        }
+    }
+
     /// Whether cells differ in their scale.
     pub(crate) fn is_uneven(&self) -> bool {
         self.classes.iter().any(|class| class.scale != self.classes[0].scale)

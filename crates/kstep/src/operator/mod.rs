@@ -11,7 +11,7 @@ pub(crate) use grid::{Grid, Rule};
 pub(crate) use shape::Shape;
 pub(crate) use terrain::{Arithmetic, Precision, Terrain};
 
-use crate::matrix::{Sparse, count};
+use crate::matrix::{Sparse, count, members, within, without};
 use crate::number::{Long, Ratio};
 
 /// How the walker moves among all the states of a model.
@@ -70,6 +70,22 @@ impl Operator {
             }
         };
         (sum * self.factor.to_f64_fast() * (1.0 + 1e-6)).max(1.0)
+    }
+
+    /// Whether nobody is ever lost, so that the top eigenvalue is exactly 1.
+    pub(crate) fn keeps_everyone(&self) -> bool {
+        let live = &self.live;
+        let is_closed = || match &self.moves {
+            Moves::Grid(grid) => grid.flow(live, &without(&grid.open, live), true).entries.is_empty(),
+            Moves::Sparse(matrix) => {
+                matrix.values.error == 0.0
+                    && members(live).all(|state| {
+                        matrix.targets(state).iter().all(|&target| within(live, target))
+                            && matrix.values.total(&matrix.ids[matrix.span(state)]).is_one()
+                    })
+            }
+        };
+        self.stochastic && self.factor.is_one() && is_closed()
     }
 
     /// The largest ratio between the scales of two cells. A board that is stepped forward can

@@ -136,6 +136,11 @@ impl Terrain {
         Self { fits_doubles: fits(&landscape.absorption) && fits(&landscape.fidelity), landscape, cells }
     }
 
+    pub(super) fn has_fidelity(&self) -> bool {
+        let fidelity = self.landscape.fidelity.reader();
+        !self.fits_doubles || self.cells.iter().any(|&cell| fidelity(cell as usize) > 0.0)
+    }
+
     /// A function from each open cell of the grid to its chances.
     pub(crate) fn chances<'a, T: Arithmetic>(&'a self, grid: &'a Grid) -> impl Fn(usize) -> Chances<T> + 'a {
         let Landscape { resistance, absorption, fidelity } = &*self.landscape;

@@ -2,7 +2,7 @@
 //! only their ratios steer the choice, and their size the refusals.
 
 use super::form::{BYTES_AN_ENTRY, Form};
-use crate::kernel::Layout;
+use crate::kernel::{HEAVIEST_ROW, Layout};
 use crate::matrix::{Components, Sparse, Values};
 use crate::method::{krylov, square};
 use crate::number::{Long, ROUNDING};
@@ -31,7 +31,7 @@ pub(super) struct Reach {
     /// Bits that come once, and bits for each doubling of the steps.
     fixed_bits: f64,
     bits_a_doubling: f64,
-    /// The words in a weight.
+    /// The words in a weight; under 1 if a matrix can be stepped in limbs.
     weight_words: f64,
 }
 
@@ -58,7 +58,8 @@ impl Reach {
             denominator_bits =
                 denominator.map_or(1e9, |d| Long::from_big(&(d * operator.factor.denominator())).log2());
             reach.bits_a_step = denominator_bits + operator.growth().log2();
-            reach.weight_words = (reach.bits_a_step / 64.0).ceil().max(1.0);
+            let is_light = reach.bits_a_step <= f64::from(HEAVIEST_ROW.ilog2());
+            reach.weight_words = if is_light { 0.5 } else { (reach.bits_a_step / 64.0).ceil() };
         }
         match &operator.moves {
             Moves::Sparse(matrix) if closely => reach.look_at(form, matrix, denominator_bits),
@@ -157,9 +158,10 @@ fn step(
         Arithmetic::Double => ((0.075, 0.05), (0.6, 0.7)),
         Arithmetic::Residues => ((0.17, 0.5), (0.7, 2.0)),
         Arithmetic::Long => ((3.0, 6.0), (5.0, 6.0)),
-        Arithmetic::Integers => {
-            ((2.0 + 0.35 * words, 25.0 + 0.4 * words), (8.0 + 0.9 * words * weight_words, 40.0 + 0.4 * words))
-        }
+        Arithmetic::Integers => (
+            (2.0 + 0.35 * words, 25.0 + 0.4 * words),
+            (8.0 + 0.9 * words * weight_words.ceil(), 40.0 + 0.4 * words),
+        ),
     };
     match (&form.run.operator.moves, layout) {
         (Moves::Grid(grid), Some(layout)) => {
@@ -186,6 +188,8 @@ fn step(
         }
         (Moves::Sparse(matrix), _) => {
             let states = form.states as f64;
+            let in_limbs = arithmetic == Arithmetic::Integers && weight_words < 1.0;
+            let weigh = if in_limbs { (1.0 + 0.2 * words, 12.0 + 0.3 * words) } else { weigh };
             (
                 form.entries * weigh.0 + states * weigh.1 + 20.0,
                 form.entries * 6.0 + (2.0 * item + 8.0) * matrix.size() as f64,
@@ -311,7 +315,7 @@ pub(super) fn recurrence(
     let (order, steps, probes) =
         (form.states as f64 + 2.0, form.run.function.steps(), form.run.probes.len() as f64);
     let (words, near) = (reach.words(2.0 * order), 64.0 * order);
-    let (one, bytes) = step(form, layout, arithmetic, words / 2.0, reach.weight_words);
+    let (one, bytes) = step(form, layout, arithmetic, words / 2.0, reach.weight_words.ceil());
     let terms = 2.0 * order * (one + reading(form, arithmetic, words) + 50.0);
     let gaps = || steps.windows(2).map(|pair| (pair[1] - pair[0]) as f64).chain([steps[0] as f64]);
     let (jumps, walked) =
@@ -382,7 +386,7 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
     let spectra = iterations * (150.0 * iterations + results * if few { 60.0 } else { 6.0 * iterations });
     let nanoseconds = 40_000.0
         + setup
-        + iterations * iteration * (passes + f64::from(refines))
+        + iterations * iteration * (passes + if refines { 1.6 } else { 0.0 })
         + spectra
         + if refines { 250.0 * cells } else { 0.0 };
     let vectors = 4.0 + if few { 0.0 } else { results } + if refines { 18.0 } else { 0.0 };

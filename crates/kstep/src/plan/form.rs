@@ -114,7 +114,7 @@ impl<'a> Form<'a> {
     }
 
     /// The form on the coarsest classes. Its weights must be exact.
-    pub(super) fn lumped(&self) -> Self {
+    pub(super) fn lumped(&self, budget: &Budget) -> Result<Self> {
         let source = match self.matrix() {
             Some(_) => self.clone(),
             None => {
@@ -122,9 +122,12 @@ impl<'a> Form<'a> {
                 Self::of_matrix(prune(&expanded.run), expanded.reductions)
             }
         };
-        let mut lumped = Self::of_matrix(lump(&source.run), source.reductions);
+        let run = lump(&source.run, budget)?;
+        // The values that were added up are no longer used, and their denominators would burden exact arithmetic.
+        let run = if 2 * run.operator.states <= source.states + 1000 { compact(&run) } else { run };
+        let mut lumped = Self::of_matrix(run, source.reductions);
         lumped.reductions.push(("lumped interchangeable states", lumped.states));
-        lumped
+        Ok(lumped)
     }
 
     /// A form on a matrix with one probe, stepped from its other side.

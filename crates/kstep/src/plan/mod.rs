@@ -1,6 +1,8 @@
 //! The planner: it reduces each problem, estimates what every method would cost, and runs the
 //! cheapest that meets the tolerance.
 
+mod attempt;
+mod candidate;
 mod cost;
 mod form;
 mod powers;
@@ -9,6 +11,7 @@ mod solves;
 use crate::answer::{Line, Stage};
 use crate::budget::Budget;
 use crate::matrix::Side;
+use crate::method::make_room;
 use crate::number::System;
 use crate::operator::{Moves, Operator};
 use crate::problem::{Function, Run};
@@ -89,11 +92,18 @@ impl<'a> Planner<'a> {
             (stage.seconds, stage.remark) = (self.budget.elapsed() - began, outcome.remark);
             self.stages.push(stage);
             self.estimated |= outcome.estimated;
-            lines.extend(outcome.readings.into_iter().map(|reading| {
+            let found = outcome.readings.into_iter().map(|reading| {
                 let (start, key) =
                     if by_left { (index as u32, reading.probe) } else { (reading.probe, index as u32) };
                 Line { start, step: reading.step, key, value: Value(reading.value) }
-            }));
+            });
+            // Collecting reuses the readings' memory.
+            if lines.is_empty() {
+                lines = found.collect();
+            } else {
+                make_room(&mut lines, found.len(), self.budget)?;
+                lines.extend(found);
+            }
         }
         lines.sort_unstable_by_key(|line| (line.start, line.step, line.key));
         Ok(lines)
@@ -120,7 +130,7 @@ impl<'a> Planner<'a> {
             form.reserve_matrix(self.budget)?;
         }
         if self.may_lump {
-            form = form.lumped();
+            form = form.lumped(self.budget)?;
         }
         let Run { operator, input, probes, .. } = form.run;
         Ok((operator, probes, input))

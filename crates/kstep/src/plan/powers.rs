@@ -1,15 +1,15 @@
-//! Choosing and running a method for a power of an operator.
+//! Choosing the method for a power of an operator, and falling back on the next.
 
+use super::candidate::Candidate;
 use super::cost::{self, Arithmetic, Cost, Reach};
 use super::form::Form;
 use super::{Planner, Task};
 use crate::answer::Stage;
-use crate::kernel::{Cones, Layout};
+use crate::method::Outcome;
 use crate::method::sweep::Patience;
-use crate::method::{Outcome, krylov, recurrence, square, sweep};
-use crate::number::{Modulus, System};
-use crate::operator::{Moves, Precision};
-use crate::ring::{Attempt, Big, Double, Exact, Extended, Failure, Float};
+use crate::number::System;
+use crate::operator::Moves;
+use crate::ring::{Attempt, Failure};
 use crate::{Error, Method, Result, words};
 
 /// Work this short is simply done, without a look at the alternatives.
@@ -17,46 +17,12 @@ const TRIFLING: f64 = 40e-6;
 /// How long a walk is watched for an early stop when nothing else could answer.
 const LAST_HOPE: f64 = 0.3;
 
-/// One method, in one arithmetic, on one form of the run.
-#[derive(Clone)]
-struct Candidate {
-    method: Method,
-    arithmetic: Arithmetic,
-    form: usize,
-    layout: Option<Layout>,
-    cost: Result<Cost, &'static str>,
-    /// For Lanczos, the expected number of iterations.
-    iterations: usize,
-}
-
-impl Candidate {
-    fn seconds(&self) -> f64 {
-        self.cost.map_or(f64::INFINITY, |cost| cost.seconds)
-    }
-
-    fn name(&self) -> &'static str {
-        match self.method {
-            Method::Square => "square",
-            Method::Recurrence => "recurrence",
-            Method::Krylov => "krylov",
-            _ => "sweep",
-        }
-    }
-}
-
 fn no_path() -> (Outcome, Stage) {
     let why = "no path joins the start to the target";
     (Outcome::default(), Stage { method: "graph", arithmetic: "no arithmetic", why, ..Stage::default() })
 }
 
 impl Planner<'_> {
-    fn tolerance(&self) -> Option<f64> {
-        match self.system {
-            System::Float(tolerance) => Some(tolerance),
-            _ => None,
-        }
-    }
-
     /// The task in the direction that suits it.
     fn orient<'a>(&self, task: Task<'a>) -> Form<'a> {
         let form = |run| Form::new(run, self.may_lump, self.tolerance().is_none());
@@ -78,91 +44,6 @@ impl Planner<'_> {
         };
         // Backward from a constant, values keep a narrow range, so it wins a near tie.
         if seconds(&forward) < 0.8 * seconds(&backward) { forward } else { backward }
-    }
-
-    fn layout(&self, form: &Form, arithmetic: Arithmetic) -> Option<Layout> {
-        Layout::of(
-            &form.run,
-            form.fold,
-            Cones::Both,
-            matches!(arithmetic, Arithmetic::Double | Arithmetic::Residues),
-        )
-    }
-
-    fn sweep_candidate(&self, form: &Form, index: usize, arithmetic: Arithmetic, reach: &Reach) -> Candidate {
-        let layout = self.layout(form, arithmetic);
-        let cost = match self.tolerance() {
-            Some(tolerance) if reach.steps * cost::sweep_error(form, arithmetic) > tolerance => {
-                Err("rounding would pass the tolerance")
-            }
-            _ => Ok(cost::sweep(form, layout.as_ref(), arithmetic, reach, reach.steps)),
-        };
-        Candidate { method: Method::Sweep, arithmetic, form: index, layout, cost, iterations: 0 }
-    }
-
-    /// The arithmetic of the number system, or for floats the faster one.
-    fn first_arithmetic(&self) -> Arithmetic {
-        match self.system {
-            System::Float(_) => Arithmetic::Double,
-            System::Exact => Arithmetic::Integers,
-            System::Mod(_) => Arithmetic::Residues,
-        }
-    }
-
-    /// Every method on one form, as far as the user allows.
-    fn candidates(&self, form: &Form, index: usize, reach: &Reach) -> Vec<Candidate> {
-        let arithmetic = self.first_arithmetic();
-        let sweep = self.sweep_candidate(form, index, arithmetic, reach);
-        let other = |method, arithmetic, cost| Candidate { method, arithmetic, cost, ..sweep.clone() };
-        let mut all = match self.system {
-            System::Float(tolerance) => {
-                let (lanczos, iterations) = cost::lanczos(form, sweep.layout.as_ref(), tolerance);
-                let too_fine = (tolerance < 1e-13).then_some("doubles cannot meet the tolerance");
-                let too_long =
-                    form.run.function.horizon() as f64 * square::step_error(form.states, 0.0) > tolerance;
-                vec![
-                    self.sweep_candidate(form, index, Arithmetic::Long, reach),
-                    other(
-                        Method::Square,
-                        Arithmetic::Long,
-                        if too_long {
-                            Err("rounding would pass the tolerance")
-                        } else {
-                            Ok(cost::squaring(form, Arithmetic::Long, reach))
-                        },
-                    ),
-                    Candidate {
-                        iterations,
-                        ..other(
-                            Method::Krylov,
-                            arithmetic,
-                            krylov::objection(&form.run).or(too_fine).map_or(Ok(lanczos), Err),
-                        )
-                    },
-                    other(
-                        Method::Recurrence,
-                        arithmetic,
-                        Err("it needs exact numbers: --exact, --mod or a count"),
-                    ),
-                ]
-            }
-            _ => {
-                let parts =
-                    if let System::Mod(modulus) = self.system { cost::parts(modulus.get()) } else { 1.0 };
-                vec![
-                    other(Method::Square, arithmetic, Ok(cost::squaring(form, arithmetic, reach))),
-                    other(
-                        Method::Recurrence,
-                        arithmetic,
-                        Ok(cost::recurrence(form, sweep.layout.as_ref(), arithmetic, reach, parts)),
-                    ),
-                    other(Method::Krylov, arithmetic, Err("it works in floating point only")),
-                ]
-            }
-        };
-        all.insert(0, sweep);
-        all.retain(|candidate| [Method::Auto, candidate.method].contains(&self.method));
-        all
     }
 
     fn affords(&self, cost: Result<Cost, &str>, task: Task) -> bool {
@@ -212,10 +93,10 @@ impl Planner<'_> {
         };
         let mut forms = vec![form];
         if self.may_lump && forms[0].is_exact() && worthwhile && self.affords(Ok(lumping), task) {
-            let lumped = forms[0].lumped();
+            let lumped = forms[0].lumped(self.budget)?;
             if lumped.states == 0 {
                 return Ok(no_path());
-            } else if lumped.states < forms[0].states {
+            } else if lumped.states < forms[0].states || forms[0].matrix().is_none() {
                 candidates.extend(self.candidates(&lumped, 1, &Reach::of(&lumped, integers, closely)));
                 forms.push(lumped);
             }
@@ -315,70 +196,6 @@ impl Planner<'_> {
         Err(failure)
     }
 
-    fn attempt(&self, form: &Form, candidate: &Candidate, patience: Patience) -> Attempt<(Outcome, Stage)> {
-        let (layout, budget, tolerance) =
-            (candidate.layout.as_ref(), self.budget, self.tolerance().unwrap_or(0.0));
-        let (mut reductions, steps) = (
-            form.reductions_with(layout.map_or(Default::default(), |layout| layout.fold)),
-            form.run.function.steps(),
-        );
-        let outcome = match candidate.method {
-            Method::Square => {
-                let expanded = form.expanded(Precision::Long);
-                let (run, Some(matrix)) = (&expanded.run, expanded.matrix()) else {
-                    return Err(Failure::Unable("it needs a matrix"));
-                };
-                reductions.clone_from(&expanded.reductions);
-                match self.system {
-                    System::Float(_) => square::float(run, matrix, tolerance, budget),
-                    System::Exact => square::exact(Big, run, matrix, false, budget),
-                    System::Mod(modulus) => square::exact(modulus, run, matrix, true, budget),
-                }
-            }
-            Method::Recurrence => {
-                let first_steps = recurrence::first_steps(form.states);
-                let start = recurrence::at_steps(&form.run, &first_steps);
-                let layout =
-                    Layout::of(&start, form.fold, Cones::Both, candidate.arithmetic == Arithmetic::Residues);
-                match self.system {
-                    System::Mod(modulus) => {
-                        recurrence::modular(modulus, (&start, layout.as_ref()), steps, budget)
-                    }
-                    _ => recurrence::integers((&start, layout.as_ref()), steps, budget),
-                }
-            }
-            Method::Krylov => {
-                krylov::float(&form.run, self.may_lump, tolerance, candidate.iterations, budget)
-            }
-            _ => {
-                // From a few states, a matrix is best stepped forward: the vector starts as a frontier.
-                let few = |side: &crate::matrix::Side| side.entries(form.states) * 16 <= form.states;
-                let flip = form.matrix().is_some()
-                    && !form.run.operator.transposed
-                    && form.run.probes.len() == 1
-                    && few(&form.run.probes);
-                let flipped = flip.then(|| form.clone().flipped());
-                let run = &flipped.as_ref().unwrap_or(form).run;
-                match (self.system, candidate.arithmetic) {
-                    (System::Exact, _) => sweep::exact(Big, run, layout, budget),
-                    (System::Mod(modulus), _) => sweep::exact(modulus, run, layout, budget),
-                    (_, Arithmetic::Double) => {
-                        sweep::float(Double::new(), run, layout, tolerance, patience, budget)
-                    }
-                    _ => sweep::float(Extended, run, layout, tolerance, patience, budget),
-                }
-            }
-        }?;
-        let arithmetic = match candidate.arithmetic {
-            Arithmetic::Double => Double::NAME,
-            Arithmetic::Long => Extended::NAME,
-            Arithmetic::Residues => Modulus::NAME,
-            Arithmetic::Integers => Big::NAME,
-        };
-        let why = if self.method == Method::Auto { "the cheapest that serves" } else { "as --method asks" };
-        Ok((outcome, Stage { reductions, method: candidate.name(), arithmetic, why, ..Stage::default() }))
-    }
-
     fn refusal(&self, task: Task, candidates: &[Candidate]) -> Error {
         let remedy = match self.system {
             _ if self.method != Method::Auto => "leave out --method, or ask for fewer --steps",
@@ -418,8 +235,14 @@ impl Planner<'_> {
             return error;
         }
         let (time, limit) = (words::seconds(seconds), words::seconds(self.budget.max_seconds()));
+        let spent = match self.budget.elapsed() {
+            spent if seconds <= self.budget.max_seconds() => {
+                format!(" after the {} already spent", words::seconds(spent))
+            }
+            _ => String::new(),
+        };
         Error::limit(format!(
-            "the fastest method that serves, {}, would take about {time}, and --max-time is {limit}; {remedy}",
+            "the fastest method that serves, {}, would take about {time}{spent}, and --max-time is {limit}; {remedy}",
             best.name()
         ))
     }

@@ -40,7 +40,11 @@ impl Planner<'_> {
         if !backward && !reversible {
             form = form.flipped();
         }
-        Ok(if exact && self.may_lump && !form.run.operator.transposed { form.lumped() } else { form })
+        Ok(if exact && self.may_lump && !form.run.operator.transposed {
+            form.lumped(self.budget)?
+        } else {
+            form
+        })
     }
 
     pub(super) fn solve(&mut self, task: Task) -> Result<(Outcome, Stage)> {

@@ -1,6 +1,7 @@
 //! `survive`, `at`, `count` and `reach`.
 
 use super::setting::{Setting, indicator};
+use super::sheet::Sheet;
 use crate::answer::Keys;
 use crate::matrix::{Side, count, without};
 use crate::number::{Ratio, Scalar, System};
@@ -9,9 +10,14 @@ use crate::problem::Function;
 use crate::{Question, Result, Table, Value};
 
 const EVERYWHERE: Side = Side::Everywhere(Ratio::ONE);
+/// What reading one state of a distribution takes, even if it is zero.
+const BYTES_A_PROBE: f64 = 96.0;
 
 pub(super) fn survive(setting: &Setting, planner: &mut Planner) -> Result<Table> {
     let (steps, alive) = (setting.steps.unwrap_or(&[]), &setting.alive);
+    if setting.query.hazard {
+        Sheet::reserve([setting.start.len(), steps.len(), 1], 4.0, setting.budget)?;
+    }
     let survivors = setting.evaluate(planner, alive, &EVERYWHERE, Function::Power(steps))?;
     let mut hazards = None;
     if setting.query.hazard {
@@ -26,16 +32,15 @@ pub(super) fn survive(setting: &Setting, planner: &mut Planner) -> Result<Table>
             Function::Power(&before),
         )?;
         if let System::Mod(modulus) = planner.system
-            && at_risk.values.iter().any(Scalar::is_zero)
+            && at_risk.values().any(Scalar::is_zero)
         {
             // A residue of zero does not say that nobody is alive.
             let sizes = planner.in_system(System::Float(1e-3), |planner| {
                 setting.evaluate(planner, alive, &EVERYWHERE, Function::Power(&before))
             })?;
             if at_risk
-                .values
-                .iter()
-                .zip(&sizes.values)
+                .values()
+                .zip(sizes.values())
                 .any(|(residue, size)| residue.is_zero() && !size.is_zero())
             {
                 return Err(modulus.not_invertible());
@@ -46,7 +51,12 @@ pub(super) fn survive(setting: &Setting, planner: &mut Planner) -> Result<Table>
             Some(step) => losses[[start, step, 0]].over(&at_risk[[start, step, 0]]),
             None => planner.system.scalar(lost_at_once.get(&(start, 0)).unwrap_or(&Ratio::ZERO)).map(Some),
         };
-        hazards = Some(survivors.places().map(|place| Ok(hazard(place)?.map(Value))).collect::<Result<_>>()?);
+        let mut column = Vec::with_capacity(survivors.shape.iter().product());
+        for place in survivors.places() {
+            setting.budget.pulse(column.len())?;
+            column.push(hazard(place)?.map(Value));
+        }
+        hazards = Some(column);
     }
     Ok(Table { hazards, ..setting.table(None, survivors.into_lines()) })
 }
@@ -58,6 +68,12 @@ pub(super) fn at(setting: &Setting, planner: &mut Planner) -> Result<Table> {
         Some(target) if count(&target) < alive.states => indicator(&target).into(),
         None if setting.query.question == Question::At => {
             let states = setting.walk.space.keys_of(&alive.live, setting.budget)?;
+            let probes = (states.len() / setting.walk.naming.width()) as f64;
+            setting.budget.limits().reserve(
+                probes * BYTES_A_PROBE,
+                "a distribution over so many states",
+                "name some with --to",
+            )?;
             let lines =
                 planner.evaluate(alive, &setting.start, &setting.walk.observers(&states).into(), function)?;
             return Ok(setting.table(Some(Keys { header: "state", states, labels: Vec::new() }), lines));

@@ -49,12 +49,11 @@ pub(super) fn fate(setting: &Setting, planner: &mut Planner) -> Result<Table> {
             let alive =
                 setting.evaluate(planner, &moving, &Side::Everywhere(Ratio::ONE), Function::Power(steps))?;
             let [starts, steps, fates] = ended.shape;
-            let mut ended = ended.values.into_iter();
+            let mut ended = ended.into_values();
             let values = alive
-                .values
-                .into_iter()
+                .into_values()
                 .flat_map(|alive| Vec::from_iter(ended.by_ref().take(fates).chain([alive])));
-            Sheet { shape: [starts, steps, fates + 1], values: values.collect() }
+            Sheet::of_values([starts, steps, fates + 1], values)
         }
     };
     Ok(setting.table(Some(Keys { header: "fate", states, labels }), sheet.into_lines()))

@@ -143,7 +143,7 @@ pub(super) fn lifetime(setting: &Setting, planner: &mut Planner, notes: &mut Vec
         some => notes
             .push(format!("{some} starts have no row, since the walker cannot be lost in --given from them")),
     }
-    if query.numbers == Numbers::Exact && sheet.values.iter().any(|value| matches!(value, Scalar::Real(_))) {
+    if query.numbers == Numbers::Exact && sheet.values().any(|value| matches!(value, Scalar::Real(_))) {
         notes.push("a standard deviation that is irrational, or a quantile too large to pin down, is given in floating point".into());
     }
     let keys = query.stat.as_ref().map(|stat| Keys {

@@ -68,7 +68,7 @@ pub(super) fn lump(
     let moving: Vec<bool> = examples.iter().map(|&state| setting.alive.live[state]).collect();
     let levels: Vec<u32> =
         examples.iter().map(|&state| if walk.open[state] { role(state) as u32 } else { OUT }).collect();
-    let class_of = coarsest_classes(&matrix, &moving, &levels);
+    let class_of = coarsest_classes(&matrix, &moving, &levels, setting.budget)?;
     let firsts: Vec<usize> = first_members(&class_of).collect();
     let probabilities = match firsts.len() == matrix.size() {
         true => matrix,

@@ -32,7 +32,11 @@ fn sign(difference: &Scalar) -> Option<std::cmp::Ordering> {
 
 impl Search<'_> {
     fn evaluate(&self, planner: &mut Planner, right: &Side, function: Function) -> Result<Vec<Scalar>> {
-        Ok(self.setting.evaluate_from(planner, &self.setting.alive, (&self.start, right), function)?.values)
+        Ok(self
+            .setting
+            .evaluate_from(planner, &self.setting.alive, (&self.start, right), function)?
+            .into_values()
+            .collect())
     }
 
     /// The chance of an ending that counts, by each step or ever.

@@ -54,8 +54,7 @@ pub(super) fn recurrence(setting: &Setting, planner: &mut Planner) -> Result<Bod
         Function::Power(&first_steps(operator.states)),
     )?;
     let terms: Vec<UBig> = sheet
-        .values
-        .iter()
+        .values()
         .map(|term| term.fraction().unwrap_or_default().into_parts().0.unsigned_abs())
         .collect();
     let began = budget.elapsed();

@@ -106,11 +106,9 @@ impl<'a> Setting<'a> {
         (left, right): (&Side, &Side),
         function: Function,
     ) -> Result<Sheet> {
-        let mut sheet = Sheet::zeros([left.len(), function.len(), right.len()], planner.system, self.budget)?;
-        for Line { start, step, key, value } in planner.evaluate(operator, left, right, function)? {
-            sheet[[start as usize, step as usize, key as usize]] = value.0;
-        }
-        Ok(sheet)
+        let shape = [left.len(), function.len(), right.len()];
+        Sheet::reserve(shape, 1.0, self.budget)?;
+        Ok(Sheet::filled(shape, planner.evaluate(operator, left, right, function)?, planner.system))
     }
 
     /// The product of each start with each of some exact vectors, where it is not zero.

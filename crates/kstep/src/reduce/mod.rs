@@ -6,7 +6,7 @@ mod prune;
 
 pub(crate) use fold::Fold;
 pub(crate) use lump::{coarsest_classes, lump};
-pub(crate) use prune::{compact, connected, prune};
+pub(crate) use prune::{compact, prune};
 
 use crate::matrix::{OUT, Side, Sparse};
 use crate::problem::Run;

@@ -35,32 +35,3 @@ pub(crate) fn compact<'a>(run: &Run<'a>) -> Run<'a> {
     let map = renumber(&run.operator.live);
     super::on_classes(run, &map, matrix.mapped(members(&run.operator.live), &map))
 }
-
-/// Keeps the cells of a reversible grid that are connected to a probe, and to the input.
-pub(crate) fn connected<'a>(run: &Run<'a>) -> Run<'a> {
-    let Moves::Grid(grid) = &run.operator.moves else { return run.clone() };
-    let live = &run.operator.live;
-    let mut part = vec![0u32; live.len()];
-    let mut has_input = vec![false];
-    for seed in run.probes.support(live) {
-        let mut stack = Vec::from_iter((part[seed] == 0).then_some(seed));
-        if stack.is_empty() {
-            continue;
-        }
-        part[seed] = has_input.len() as u32;
-        has_input.push(false);
-        while let Some(cell) = stack.pop() {
-            grid.landings(cell, |next, _| {
-                if let Some(next) = next.filter(|&next| live[next] && part[next] == 0) {
-                    part[next] = part[seed];
-                    stack.push(next);
-                }
-            });
-        }
-    }
-    run.input.support(live).for_each(|cell| has_input[part[cell] as usize] = part[cell] != 0);
-    Run {
-        operator: run.operator.restricted(part.iter().map(|&part| has_input[part as usize]).collect()),
-        ..run.clone()
-    }
-}

@@ -19,6 +19,7 @@ mod closed_forms;
 mod large;
 mod limits;
 mod rows;
+mod slow_modes;
 mod solvers;
 mod structure;
 mod whole_life;

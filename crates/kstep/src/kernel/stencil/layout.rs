@@ -96,8 +96,7 @@ impl Layout {
         let joined = outer == inner || (join && width < SHORT_ROW && waste <= 5.0);
         fold.diagonal &= !joined;
 
-        let stays =
-            matches!(grid.rule, Rule::Terrain(_)) || grid.classes.iter().any(|class| !class.stay.is_zero());
+        let stays = matches!(grid.rule, Rule::Terrain(_)) || grid.may_stay();
         let mut colour = colouring(&moves, &shape, inner)
             .filter(|_| !stays)
             .and_then(|axes| Some((axes, first_colour(run, &shape, &axes)?)));

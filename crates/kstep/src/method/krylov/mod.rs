@@ -1,51 +1,46 @@
 //! Lanczos iteration, for reversible models: about as many sweeps as the model is wide, at any k.
 //!
-//! Its error cannot be proved entry by entry, so it is estimated. Unless a result is large
-//! beside the vector's norm, the work is done twice, with other roundings and more iterations, and the results must agree. A large k magnifies
-//! the error of the top eigenvalue, which is then found again from a Rayleigh quotient in 128 bits.
+//! Its error cannot be proved entry by entry, so it is estimated. Modes that the iteration could
+//! have missed are ruled out first. Unless a result is large beside the vector's norm, the work is
+//! then done twice, with other roundings and more iterations, and the results must agree. A large k
+//! magnifies the error of the top eigenvalue, which is found again from a Rayleigh quotient in 128 bits.
 
 mod balance;
 mod lanczos;
+mod parts;
 mod passes;
+mod rivals;
 mod spectrum;
 mod tridiagonal;
 
 pub(crate) use balance::balance;
 use lanczos::Lanczos;
+use parts::Parts;
 pub(crate) use passes::FEW_PROBES;
 use passes::Setting;
-use spectrum::Term;
+use rivals::Known;
+use spectrum::{Spectrum, Term};
 
 use crate::budget::Budget;
 use crate::kernel::{Cones, Kernel};
-use crate::matrix::members;
+use crate::matrix::{Side, members};
 use crate::method::Outcome;
 use crate::number::{Long, ROUNDING, Ratio, Real, Scalar};
-use crate::operator::{Moves, Rule};
+use crate::operator::Moves;
 use crate::problem::{Reading, Run};
-use crate::reduce::{Fold, connected};
+use crate::reduce::Fold;
 use crate::ring::{Attempt, Double, Failure};
 
 /// Where small results fail, this many of the last double steps are swept, which smooths noise away.
 const POLISH: u64 = 128;
 /// The relative error of an eigenvalue of the Lanczos matrix.
 const EIGENVALUE_ERROR: f64 = 24.0 * ROUNDING;
-/// Two eigenvalues that doubles cannot tell apart could show beyond this many steps. Only a plain
-/// box is known to have no such pair.
-const MOST_UNCERTAIN_STEPS: u128 = 20_000_000_000;
 const TOO_SMALL: Failure = Failure::Unable("a result is too small beside the others for its error");
 
 /// Why the method cannot serve a run, as far as that shows without work.
 pub(crate) fn objection(run: &Run) -> Option<&'static str> {
-    let plain_box = match &run.operator.moves {
-        Moves::Grid(grid) if !grid.is_symmetric() => return Some("the walk is not reversible"),
-        Moves::Grid(grid) => {
-            run.operator.states == run.operator.live.len() && !matches!(grid.rule, Rule::Terrain(_))
-        }
-        Moves::Sparse(_) => false,
-    };
-    (!plain_box && run.function.horizon() > MOST_UNCERTAIN_STEPS)
-        .then_some("past 2e10 steps, slow modes could hide from it")
+    matches!(&run.operator.moves, Moves::Grid(grid) if !grid.is_symmetric())
+        .then_some("the walk is not reversible")
 }
 
 /// Whether the top eigenvalue must be found again, which takes another pass.
@@ -63,13 +58,13 @@ pub(crate) fn float(
 ) -> Attempt<Outcome> {
     let refine = refines(run, tolerance);
     // A part that the probes cannot see might outgrow the rest, and drown it.
-    let scattered = matches!(&run.operator.moves, Moves::Grid(grid) if !matches!(grid.rule, Rule::Slides) && (refine || run.operator.states < grid.open.len()));
-    let run = if scattered { connected(run) } else { run.clone() };
+    let has_holes = matches!(&run.operator.moves, Moves::Grid(grid) if run.operator.states < grid.open.len());
+    let Parts { run, colours } = if refine || has_holes { Parts::of(run) } else { Parts::whole(run) };
     let fold = match &run.operator.moves {
         Moves::Grid(grid) if may_fold => Fold::of(&run, grid),
         _ => Fold::default(),
     };
-    let mut setting = Setting { fold, weights: Vec::new(), budget };
+    let mut setting = Setting { fold, weights: Vec::new(), refines: refine, budget };
     let mut kernel = Kernel::new(Double::new(), &run, setting.layout(&run, Cones::Growing).as_ref())?;
     if kernel.weights.least < -24.0 {
         return Err(Failure::Unable("some moves are too rare for it to see"));
@@ -88,10 +83,7 @@ pub(crate) fn float(
     }
     let first = setting.basis(&run, lanczos, expected / 3, 4 * expected + 400)?;
     let iterations = first.spectrum.parts.len();
-    let (top, top_error) = match refine {
-        true => setting.top_eigenvalue(&run, &first, tolerance)?,
-        false => (Long::from_f64(first.spectrum.top), EIGENVALUE_ERROR),
-    };
+    let (top, top_error) = top_eigenvalue(&setting, (&run, colours.as_deref()), &first.spectrum, tolerance)?;
 
     let judge =
         |results: [&[Option<Real>]; 2], extra: &dyn Fn(Real, u128) -> f64, check: &str| -> Attempt<Outcome> {
@@ -172,6 +164,29 @@ pub(crate) fn float(
         }
         verdict => verdict,
     }
+}
+
+/// The top eigenvalue of the squared operator and its relative error, once no missed mode can matter.
+fn top_eigenvalue(
+    setting: &Setting,
+    (run, colours): (&Run, Option<&[bool]>),
+    spectrum: &Spectrum,
+    tolerance: f64,
+) -> Attempt<(Long, f64)> {
+    let most = 4 * spectrum.parts.len() + 400;
+    if setting.refines {
+        // Symmetry may hide a mode a few times slower than the slowest that was seen, which does no harm.
+        let (vector, bar) =
+            (setting.top_vector(run, spectrum)?, spectrum.top * (1.0 - (spectrum.gap / 16.0).min(1e-3)));
+        setting.rule_out(run, bar, Some(Known { vector: &vector, colours }), most)?;
+        return setting.top_eigenvalue(run, spectrum, vector, tolerance);
+    }
+    // Over these steps, a mode below the bar gains too little on the top one to come out of the noise.
+    let bar = spectrum.top * (8.0 / run.function.horizon().max(1) as f64).exp();
+    if !matches!(run.input, Side::Everywhere(_)) && bar < run.operator.growth().powi(2) {
+        setting.rule_out(run, bar, None, most)?;
+    }
+    Ok((Long::from_f64(spectrum.top), EIGENVALUE_ERROR))
 }
 
 /// The error that the differences between two runs' results imply; `None` if they disagree outright.

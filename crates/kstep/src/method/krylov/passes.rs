@@ -11,11 +11,15 @@ use crate::ring::{Attempt, Double, Extended, Failure};
 
 /// With more probes than this, the result is built as a vector and read at the end.
 pub(crate) const FEW_PROBES: usize = 32;
+/// How far rounding moves the Lanczos matrix, as the slow modes see it.
+const DRIFT: f64 = 4.0 * ROUNDING;
 
 pub(super) struct Setting<'a> {
     pub fold: Fold,
     /// The weight of each slot in the inner product.
     pub weights: Vec<f64>,
+    /// Whether the top eigenvalue is found again.
+    pub refines: bool,
     pub budget: &'a Budget,
 }
 
@@ -59,7 +63,8 @@ impl Setting<'_> {
                     "the Lanczos matrix",
                     "use a smaller model",
                 )?;
-                let spectrum = Spectrum::of(&lanczos.diagonal, &lanczos.beside).ok_or(UNSETTLED)?;
+                let spectrum =
+                    Spectrum::of(&lanczos.diagonal, &lanczos.beside, self.refines).ok_or(UNSETTLED)?;
                 let terms = samples
                     .chunk_by(|a, b| a == b)
                     .flat_map(|same| Term::of_step(same[0], summed).into_iter().flatten().take(1));
@@ -97,11 +102,22 @@ impl Setting<'_> {
         Ok(sums)
     }
 
-    /// The top eigenvalue of the squared operator and its relative error, by Kato and Temple's bound.
-    pub(super) fn top_eigenvalue(&self, run: &Run, basis: &Basis, tolerance: f64) -> Attempt<(Long, f64)> {
-        let spectrum = &basis.spectrum;
+    pub(super) fn top_vector(&self, run: &Run, spectrum: &Spectrum) -> Attempt<Vec<f64>> {
         let only_top = spectrum.weighed(Term { power: u128::MAX, summed: false }, Long::ONE);
-        let ritz = self.combinations(run, &[spectrum.eigen.combine(only_top)])?.swap_remove(0);
+        Ok(self.combinations(run, &[spectrum.eigen.combine(only_top)])?.swap_remove(0))
+    }
+
+    /// The top eigenvalue of the squared operator and its relative error, by Kato and Temple's bound.
+    pub(super) fn top_eigenvalue(
+        &self,
+        run: &Run,
+        spectrum: &Spectrum,
+        ritz: Vec<f64>,
+        tolerance: f64,
+    ) -> Attempt<(Long, f64)> {
+        if (spectrum.top - 1.0).abs() < 1e-13 && run.operator.keeps_everyone() {
+            return Ok((Long::ONE, 0.0));
+        }
         let mut kernel = Kernel::new(Extended, run, self.layout(run, Cones::None).as_ref())?;
         kernel.stepper.keep_dense();
         kernel
@@ -161,8 +177,8 @@ impl Setting<'_> {
         let mut kernel = Kernel::new(Double::new(), run, self.layout(run, Cones::None).as_ref())?;
         let mut results = vec![None; run.function.len() * probes];
         let noise = 16.0 * ROUNDING * ((spectrum.parts.len() as f64).sqrt() + polish as f64);
-        let mut add = |at: usize, scale: Long, value: f64, size: f64| {
-            let value = Real::new(scale * Long::from_f64(value), noise * size / value.abs())
+        let mut add = |at: usize, scale: Long, value: f64, doubt: f64| {
+            let value = Real::new(scale * Long::from_f64(value), doubt / value.abs())
                 * Real::from_f64(value.signum()).unwrap_or(Real::ZERO);
             results[at] = Some(results[at].unwrap_or(Real::ZERO) + value);
         };
@@ -175,11 +191,14 @@ impl Setting<'_> {
                 Vec::from_iter(probes.iter().map(|probe| spectrum.eigen.project(probe.clone())))
             });
             for (step, phase, term) in terms {
-                let (parts, scale) = (spectrum.weighed(term, top), scale(term, phase));
+                let (shares, scale) = (spectrum.shares(term, top), scale(term, phase));
+                let drift = DRIFT * term.sensitivity(top);
                 for probe in (0..probes).filter(|&probe| !kernel.reader.is_blind(probe, phase as u128)) {
-                    let products =
-                        parts.iter().zip(&projected[phase][probe]).map(|(part, reading)| part * reading);
-                    add(step * probes + probe, scale, products.clone().sum(), products.map(f64::abs).sum());
+                    let readings = &projected[phase][probe];
+                    let products = (0..shares.len()).map(|at| shares[at] * spectrum.parts[at] * readings[at]);
+                    let doubt = noise * products.clone().map(f64::abs).sum::<f64>()
+                        + drift * spectrum.condition(&shares, readings, self.refines);
+                    add(step * probes + probe, scale, products.sum(), doubt);
                 }
             }
             return Ok(results);
@@ -191,8 +210,14 @@ impl Setting<'_> {
             kernel.stepper.vector().copy_from_slice(&vector);
             kernel.stepper.refresh();
             kernel.stepper.advance(2 * polish + phase as u64, self.budget);
-            let scale = scale(term, phase);
-            kernel.read(phase as u128, |probe, value| add(step * probes + probe, scale, value, value.abs()));
+            // Each probe is taken to see the modes as the input does. The second run checks the rest.
+            let (scale, shares) = (scale(term, phase), spectrum.shares(term, top));
+            let [moving, all] =
+                [self.refines, false].map(|known| spectrum.condition(&shares, &spectrum.parts, known));
+            let error = noise + DRIFT * term.sensitivity(top) * moving / all;
+            kernel.read(phase as u128, |probe, value| {
+                add(step * probes + probe, scale, value, error * value.abs())
+            });
             kernel.stepper.advance(phase as u64, self.budget);
         }
         Ok(results)

@@ -51,14 +51,18 @@ pub(super) struct Spectrum {
 }
 
 impl Spectrum {
-    pub(super) fn of(diagonal: &[f64], beside: &[f64]) -> Option<Self> {
+    /// With `merge`, what looks like a copy of the top eigenvalue counts as one. That is right only
+    /// once true neighbours are ruled out.
+    pub(super) fn of(diagonal: &[f64], beside: &[f64], merge: bool) -> Option<Self> {
         let eigen = Eigen::of(diagonal, beside)?;
         let parts = eigen.project((0..diagonal.len()).map(|at| f64::from(at == 0)).collect());
         let top = eigen.values.iter().copied().fold(0.0, f64::max);
         let near = eigen.values.iter().zip(&parts).filter(|(value, _)| top - *value <= COPY * top);
         let top_part = near.map(|(_, part)| part.abs()).fold(0.0, f64::max);
         let distance = |(value, part): (&f64, &f64)| match (top - value) / top {
-            gap if gap <= COPY || gap < FORMING.0 && gap * part.abs() < FORMING.1 * top_part => 0.0,
+            gap if merge && (gap <= COPY || gap < FORMING.0 && gap * part.abs() < FORMING.1 * top_part) => {
+                0.0
+            }
             gap => gap.min(1.0),
         };
         let gaps: Vec<f64> = eigen.values.iter().zip(&parts).map(distance).collect();
@@ -66,9 +70,9 @@ impl Spectrum {
         (top > 0.0).then_some(Self { eigen, parts, top, gap, gaps })
     }
 
-    /// The input's part in each eigenvector after the function, as a share of the function at the
-    /// top. `true_top` is the top eigenvalue of the operator that is meant, which may be a multiple of this one.
-    pub(super) fn weighed(&self, term: Term, true_top: Long) -> Vec<f64> {
+    /// The function at each eigenvalue, as a share of the function at the top.
+    /// `true_top` is the top eigenvalue of the operator that is meant, which may be a multiple of this one.
+    pub(super) fn shares(&self, term: Term, true_top: Long) -> Vec<f64> {
         let power = term.power as f64;
         let excess = Long::ONE.distance(true_top).to_f64();
         let top_log = if true_top < Long::ONE { -excess } else { excess }.ln_1p();
@@ -84,7 +88,23 @@ impl Spectrum {
                 true => (power * log.max(-top_log.max(0.0)) + series(top_log + log) - series(top_log)).exp(),
             }
         };
-        self.gaps.iter().zip(&self.parts).map(|(&gap, part)| part * share(gap)).collect()
+        self.gaps.iter().map(|&gap| share(gap)).collect()
+    }
+
+    /// The input's part in each eigenvector after the function, on that scale.
+    pub(super) fn weighed(&self, term: Term, true_top: Long) -> Vec<f64> {
+        self.shares(term, true_top).iter().zip(&self.parts).map(|(share, part)| part * share).collect()
+    }
+
+    /// How far the sum of the shares, each times the input's part and a probe's reading, can move
+    /// when the matrix moves by 1. With `top_is_known`, the top eigenvalue stays where it is.
+    pub(super) fn condition(&self, shares: &[f64], readings: &[f64], top_is_known: bool) -> f64 {
+        let length = |vector: &[f64]| {
+            let terms =
+                vector.iter().zip(shares).zip(&self.gaps).filter(|term| !top_is_known || *term.1 > 0.0);
+            terms.map(|((item, share), _)| item * item * share).sum::<f64>().sqrt()
+        };
+        length(&self.parts) * length(readings)
     }
 
     /// Whether the last basis vectors no longer add anything to the function of the input.

@@ -1,7 +1,7 @@
 //! The sweep in integers or residues.
 
 use crate::budget::Budget;
-use crate::kernel::{Kernel, Layout};
+use crate::kernel::Kernel;
 use crate::method::{Denominators, Outcome};
 use crate::problem::Run;
 use crate::ring::{Attempt, Exact};
@@ -9,10 +9,9 @@ use crate::ring::{Attempt, Exact};
 pub(crate) fn exact<R: Exact>(
     ring: R,
     run: &Run,
-    layout: Option<&Layout>,
+    mut kernel: Kernel<R>,
     budget: &Budget,
 ) -> Attempt<Outcome> {
-    let mut kernel = Kernel::new(ring, run, layout)?;
     let (mut outcome, mut denominators) = (Outcome::default(), kernel.denominators());
     numerators(ring, run, &mut kernel, budget, |place, item| {
         denominators.push(ring, &mut outcome, place, item, budget)
@@ -60,9 +59,7 @@ pub(crate) fn numerators<R: Exact>(
                 let now = budget.elapsed();
                 stride = if now - last_look < 0.01 { 2 * stride } else { stride.div_ceil(2) };
                 (next_look, last_look) = (done + stride, now);
-                let (spans, zero) = (kernel.stepper.spans(), ring.zero());
-                let vector = kernel.stepper.vector();
-                empty = spans.into_iter().all(|span| vector[span].iter().all(|item| *item == zero));
+                empty = kernel.stepper.is_zero(&ring.zero());
             }
         }
         if !summed && !empty {

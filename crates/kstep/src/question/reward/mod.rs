@@ -71,8 +71,7 @@ pub(super) fn reward(setting: &Setting, planner: &mut Planner) -> Result<Body> {
         states: Vec::new(),
         labels: reward.kinds.clone(),
     });
-    let signed =
-        matches!(planner.system, System::Float(_)) && losses.values.iter().any(|loss| !loss.is_zero());
+    let signed = matches!(planner.system, System::Float(_)) && losses.values().any(|loss| !loss.is_zero());
     Ok(Body { error: signed.then_some(error), ..setting.table(keys, sheet.into_lines()).into() })
 }
 

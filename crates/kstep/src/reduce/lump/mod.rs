@@ -11,7 +11,9 @@ mod signature;
 use signature::Weighted;
 
 use super::first_members;
+use crate::Result;
 use crate::algebra::primes;
+use crate::budget::Budget;
 use crate::matrix::{OUT, Sparse, within};
 use crate::number::{Modulus, Ratio};
 use crate::operator::Moves;
@@ -19,34 +21,43 @@ use crate::problem::Run;
 
 /// The coarsest classes that refine `levels`, numbered in the order of their first states. A state
 /// whose level is [`OUT`] is in none. The rows of the states in `moving` are the only ones that count.
-pub(crate) fn coarsest_classes(matrix: &Sparse, moving: &[bool], levels: &[u32]) -> Vec<u32> {
+pub(crate) fn coarsest_classes(
+    matrix: &Sparse,
+    moving: &[bool],
+    levels: &[u32],
+    budget: &Budget,
+) -> Result<Vec<u32>> {
     let longest = matrix.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
     let numerators = matrix.values.numerators((u64::MAX >> 1) / u64::from(longest.max(1)));
     if let Some(numerators) = numerators {
         return refine(
             Weighted { matrix, moving, weights: &numerators, modulus: Modulus::new(1 << 63) },
             levels,
+            budget,
         );
     }
     let ratios = matrix.values.ratios();
-    let attempt = |modulus: Modulus| {
-        let residues: Vec<u64> =
-            ratios.iter().map(|ratio| modulus.of_ratio(ratio).ok()).collect::<Option<_>>()?;
-        let classes = refine(Weighted { matrix, moving, weights: &residues, modulus }, levels);
-        confirm(matrix, moving, &ratios, &classes).then_some(classes)
-    };
-    primes::large().find_map(attempt).expect("only finitely many primes divide a difference of weights")
+    for modulus in primes::large() {
+        let residues: Result<Vec<u64>> = ratios.iter().map(|ratio| modulus.of_ratio(ratio)).collect();
+        if let Ok(residues) = residues {
+            let classes = refine(Weighted { matrix, moving, weights: &residues, modulus }, levels, budget)?;
+            if confirm(matrix, moving, &ratios, &classes) {
+                return Ok(classes);
+            }
+        }
+    }
+    unreachable!("only finitely many primes divide a difference of weights")
 }
 
 /// The coarsest classes whose states have the same residue into every class.
-fn refine(graph: Weighted, levels: &[u32]) -> Vec<u32> {
+fn refine(graph: Weighted, levels: &[u32], budget: &Budget) -> Result<Vec<u32>> {
     let (acyclic, mut classes) = (acyclic::states(graph, levels), levels.to_vec());
     acyclic.iter().for_each(|&state| classes[state as usize] = OUT);
-    if !rounds::refine(graph, &mut classes) {
-        partition::refine(graph, &mut classes);
+    if !rounds::refine(graph, &mut classes, budget)? {
+        partition::refine(graph, &mut classes, budget)?;
     }
     acyclic::classify(graph, &acyclic, levels, &mut classes);
-    in_order(classes)
+    Ok(in_order(classes))
 }
 
 fn in_order(mut classes: Vec<u32>) -> Vec<u32> {
@@ -86,20 +97,20 @@ fn confirm(matrix: &Sparse, moving: &[bool], ratios: &[Ratio], classes: &[u32]) 
 }
 
 /// The lumped form of a sparse run whose values are exact.
-pub(crate) fn lump<'a>(run: &Run<'a>) -> Run<'a> {
-    let Moves::Sparse(matrix) = &run.operator.moves else { return run.clone() };
+pub(crate) fn lump<'a>(run: &Run<'a>, budget: &Budget) -> Result<Run<'a>> {
+    let Moves::Sparse(matrix) = &run.operator.moves else { return Ok(run.clone()) };
     let live = &run.operator.live;
     let mut levels = run.input.levels(live.len());
     levels.iter_mut().zip(live.iter()).filter(|(_, live)| !**live).for_each(|(level, _)| *level = OUT);
     if !run.operator.transposed {
-        let map = coarsest_classes(matrix, live, &levels);
-        return super::on_classes(run, &map, matrix.mapped(first_members(&map), &map));
+        let map = coarsest_classes(matrix, live, &levels, budget)?;
+        return Ok(super::on_classes(run, &map, matrix.mapped(first_members(&map), &map)));
     }
     // The states of a class hold equal mass, and the lumped vector holds that of one of them. Its
     // sum is then no longer kept, so the operator does not count as stochastic.
     let flipped = matrix.transposed(live);
-    let map = coarsest_classes(&flipped, live, &levels);
+    let map = coarsest_classes(&flipped, live, &levels, budget)?;
     let mut lumped = super::on_classes(run, &map, flipped.mapped(first_members(&map), &map));
     (lumped.operator.transposed, lumped.operator.stochastic) = (false, false);
-    lumped
+    Ok(lumped)
 }

@@ -1,6 +1,8 @@
 //! Partition refinement in O(m log n), after Valmari and Franceschinis (2010).
 
 use super::signature::Weighted;
+use crate::Result;
+use crate::budget::Budget;
 use crate::matrix::OUT;
 use crate::number::Modulus;
 
@@ -32,18 +34,20 @@ struct Partition {
 
 /// Splits `classes` until the states of each have equal weight into every class, and numbers them
 /// from 0. A state whose class is [`OUT`] stays in none.
-pub(super) fn refine(graph: Weighted, classes: &mut [u32]) {
+pub(super) fn refine(graph: Weighted, classes: &mut [u32], budget: &Budget) -> Result<()> {
     let Weighted { matrix, moving, weights, modulus } = graph;
     let present: Vec<bool> = classes.iter().map(|&class| class != OUT).collect();
     let moving: Vec<bool> = moving.iter().zip(&present).map(|(moving, present)| moving & present).collect();
     let (sources, mut partition) = (matrix.transposed_from(&moving, &present), Partition::new(classes));
-    let mut splitter = Vec::new();
+    let (mut splitter, mut visits) = (Vec::new(), 0);
     while let Some(next) = partition.waiting.pop() {
         let block = &mut partition.blocks[next as usize];
         block.waiting = false;
         splitter.clear();
         splitter.extend_from_slice(&partition.states[block.first as usize..block.end as usize]);
         for &state in &splitter {
+            visits += 1;
+            budget.pulse(visits)?;
             for (source, id) in sources.row(state as usize) {
                 partition.add(source, weights[id as usize], modulus);
             }
@@ -59,6 +63,7 @@ pub(super) fn refine(graph: Weighted, classes: &mut [u32]) {
         .states
         .iter()
         .for_each(|&state| classes[state as usize] = partition.members[state as usize].block);
+    Ok(())
 }
 
 impl Partition {
