@@ -29,5 +29,5 @@ pub use log::{Fit, FitOptions, Period, fit, fit_rows};
 pub use map::read_map;
 pub use options::{Layout, ReadOptions};
 pub use raster::{GeoRaster, read_raster};
-pub use table::read_reward;
+pub use table::{EdgeColumns, find_column, read_reward};
 pub use write::{Format, write_answer, write_file, write_fit, write_lumped_chain};

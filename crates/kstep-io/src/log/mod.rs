@@ -73,15 +73,12 @@ pub fn fit(path: &Path, options: &FitOptions, reading: &ReadOptions) -> Result<F
 
 /// Passes over the titles and the header, and returns the columns and the header's width.
 fn read_header(table: &mut Table, options: &FitOptions) -> Result<(columns::Columns, usize)> {
-    fn with_headings<T>(row: &Row, act: impl FnOnce(&[&str]) -> T) -> T {
-        act(&row.texts().iter().map(AsRef::as_ref).collect::<Vec<_>>())
-    }
-    let likeness = |row: &Row| with_headings(row, |headings| columns::likeness(headings, options));
+    let likeness = |row: &Row| row.with_texts(|headings| columns::likeness(headings, options));
     // Of equally likely rows, the first is taken.
     let candidates = table.head().iter().enumerate().take(MOST_TITLES).rev();
     let (at, header) = candidates.max_by_key(|(_, row)| likeness(row)).unwrap_or((0, &table.head()[0]));
     let mut notes = Vec::new();
-    let found = with_headings(header, |headings| columns::find(headings, options, &mut notes));
+    let found = header.with_texts(|headings| columns::find(headings, options, &mut notes));
     let found = (
         found.map_err(|error| table.or_other_sheet(error.within(table.origin.line(header.line))))?,
         header.len(),

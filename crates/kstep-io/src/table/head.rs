@@ -38,6 +38,15 @@ impl<'a> Head<'a> {
         self.kinds[row].get(column).copied().unwrap_or(Kind::Empty)
     }
 
+    pub(super) fn is_whole_number(&self, row: usize, column: usize) -> bool {
+        self.rows[row].text(column).parse::<i64>().is_ok()
+    }
+
+    /// Whether a cell is a number that is not written as a whole one.
+    pub(super) fn is_fraction(&self, row: usize, column: usize) -> bool {
+        self.kind(row, column) == Kind::Number && !self.is_whole_number(row, column)
+    }
+
     /// How many cells of a row are of a kind.
     pub(super) fn count(&self, row: usize, kind: Kind) -> usize {
         self.kinds[row].iter().filter(|&&own| own == kind).count()

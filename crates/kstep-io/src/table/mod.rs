@@ -5,6 +5,7 @@
 //! answer is an error or a note, never a silent choice.
 
 pub(crate) mod amount;
+mod columns;
 mod edges;
 pub(crate) mod head;
 pub(crate) mod heading;
@@ -25,6 +26,7 @@ use kstep::{Chain, Result};
 
 use crate::ReadOptions;
 use crate::source::Source;
+pub use columns::{EdgeColumns, find_column};
 use head::Head;
 use layout::Plan;
 use reader::Table;

@@ -55,6 +55,11 @@ impl Row {
         (0..self.len()).map(|column| self.text(column)).collect()
     }
 
+    /// Lends the cells as text.
+    pub(crate) fn with_texts<T>(&self, act: impl FnOnce(&[&str]) -> T) -> T {
+        act(&self.texts().iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    }
+
     /// The columns that are not empty.
     pub(crate) fn filled(&self) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.len()).filter(|&column| !self.get(column).is_empty())

@@ -173,3 +173,25 @@ fn lines_past_the_head_are_read_like_the_first() {
     assert!(chain.transitions().all(|(_, from, to, _)| to == Some((from + 1) % 40_000)));
     check_refused(&[(&format!("from,to,p\r\n{ring}s 7,s 9,x\r\n"), "line 40002, column 3")]);
 }
+
+#[test]
+fn state_is_the_other_end_beside_next_or_previous() {
+    check(&[
+        ("state,prev_state,n\nb,a,3\n", "a>b=3"),
+        ("next_state,state\nb,a\n", "a>b=1"),
+        ("cycle,state,next_state,p\n0,a,b,1\n", "a>b=1"),
+        ("state,next,count\n1,1,5\n1,2,5\n2,1,1\n", "1>1=5 1>2=5 2>1=1"),
+        ("state,new,final\nnew,1,3\n", "new>final=3 new>new=1"),
+        ("old,new\n0.5,0.5\n0,1\n", "new>new=1 old>new=0.5 old>old=0.5"),
+    ]);
+    check_refused(&[
+        ("current,previous\na,b\nb,a\n", "--layout"),
+        ("current,previous,p\na,b,1\n", "from and to"),
+    ]);
+}
+
+#[test]
+fn numbered_edges_under_a_heading_for_counts_are_not_a_matrix() {
+    check(&[("s1,s2,count\n1,1,5\n1,2,5\n", "1>1=5 1>2=5")]);
+    check_refused(&[("s1,s2,count\n1,1,5\n1,2,5\n2,1,1\n", "--layout")]);
+}

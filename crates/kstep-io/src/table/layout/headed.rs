@@ -1,12 +1,12 @@
 //! Edge tables whose header says which column is which.
 
-use kstep::{Error, Result};
+use kstep::Result;
 
 use super::EdgePlan;
 use crate::table::amount::Kind;
+use crate::table::columns::{self, EdgeColumns};
 use crate::table::head::Head;
 use crate::table::heading::Heading;
-use crate::table::text::listed;
 
 /// The row that has headings such as `from` and `to`.
 pub(in crate::table) fn find(head: &Head) -> Option<usize> {
@@ -25,6 +25,32 @@ pub(in crate::table) fn find(head: &Head) -> Option<usize> {
     head.headers().find(is_header)
 }
 
+/// Like [`find`], for a chain: `state,next` will do too, and a square of states such as `old,new` will not.
+pub(super) fn find_for_chain(head: &Head) -> Option<usize> {
+    let has_fractions = |header: usize, heading| {
+        let columns = head.headed(header, heading);
+        columns.iter().any(|&column| head.below(header).any(|row| head.is_fraction(row, column)))
+    };
+    let ends_are_fractions = |row| has_fractions(row, Heading::From) || has_fractions(row, Heading::To);
+    let is_square = |header: usize| {
+        let cells = head.rows[header].filled().count();
+        head.below(header).len() == cells
+            && head.below(header).all(|row| head.count(row, Kind::Text) == 0)
+            && !head.rows[header].filled().any(|at| head.rows[header].get(at).eq_ignore_ascii_case(b"from"))
+    };
+    let names_one_end = |&row: &usize| {
+        !head.headed(row, Heading::State).is_empty()
+            // Further down, `state,next` is an edge.
+            && row <= head.body().start
+            && head.rows[row].with_texts(EdgeColumns::are_named)
+            && !ends_are_fractions(row)
+    };
+    match find(head) {
+        Some(header) => Some(header).filter(|&header| !(is_square(header) && ends_are_fractions(header))),
+        None => head.headers().find(names_one_end),
+    }
+}
+
 /// Whether the header is as plain as `from,to,probability`, so that it cannot be a list of states.
 pub(super) fn is_unmistakable(head: &Head, header: usize) -> bool {
     let row = &head.rows[header];
@@ -35,58 +61,20 @@ pub(super) fn is_unmistakable(head: &Head, header: usize) -> bool {
 
 /// The one column with a heading, if there is one.
 pub(in crate::table) fn only_column(head: &Head, header: usize, heading: Heading) -> Result<Option<usize>> {
-    at_most_one(head, header, head.headed(header, heading), &format!("{heading:?}").to_lowercase())
-}
-
-fn at_most_one(head: &Head, header: usize, columns: Vec<usize>, role: &str) -> Result<Option<usize>> {
     let row = &head.rows[header];
-    // The very word outranks its synonyms: in `from,to,source` the last is a citation.
-    let exact: Vec<_> =
-        columns.iter().filter(|&&column| row.text(column).eq_ignore_ascii_case(role)).collect();
-    match (&columns[..], &exact[..]) {
-        ([], _) => Ok(None),
-        (&[column], _) | (_, &[&column]) => Ok(Some(column)),
-        _ => Err(Error::input(format!(
-            "each of {} could be the column for '{role}'; give that heading to just one of them",
-            listed(columns.iter().map(|&column| row.text(column)))
-        ))
-        .within(head.origin.line(row.line))),
-    }
+    row.with_texts(|headings| columns::only(headings, heading))
+        .map_err(|error| error.within(head.origin.line(row.line)))
 }
 
 pub(super) fn plan(head: &Head, header: usize) -> Result<EdgePlan> {
     let row = &head.rows[header];
-    let column = |heading| only_column(head, header, heading);
-    let (from, to) = (column(Heading::From)?.unwrap_or(0), column(Heading::To)?.unwrap_or(1));
-    let step = column(Heading::Step)?;
-    let is_spare = |column: &usize| ![Some(from), Some(to), step].contains(&Some(*column));
-    let has_numbers = |&column: &usize| head.has_numbers(head.below(header), column);
+    let has_numbers = |column| head.has_numbers(head.below(header), column);
+    let EdgeColumns { from, to, entry: mut weight, step, notes } = row
+        .with_texts(|headings| EdgeColumns::find(headings, has_numbers))
+        .map_err(|error| error.within(head.origin.line(row.line)))?;
     let mut width = row.filled().next_back().map_or(0, |last| last + 1);
-    let mut notes = Vec::new();
-
-    let mut weight = column(Heading::Probability)?;
-    if weight.is_none() {
-        weight = column(Heading::Weight)?;
-    }
-    if weight.is_none() {
-        let numeric = row.filled().filter(is_spare).filter(has_numbers).collect();
-        weight = at_most_one(head, header, numeric, "probability")?;
-        notes.extend(
-            weight.map(|column| {
-                format!("the entries are taken from the column {}", listed([row.text(column)]))
-            }),
-        );
-    }
-    if weight.is_none() && has_numbers(&width) {
+    if weight.is_none() && has_numbers(width) {
         (weight, width) = (Some(width), width + 1);
     }
-
-    // Counts beside probabilities are what `fit` and `lump` write. Other numbers may have been meant.
-    let counts = head.headed(header, Heading::Weight);
-    let is_unused = |column: &usize| {
-        Some(*column) != weight && !counts.contains(column) && (weight.is_none() || has_numbers(column))
-    };
-    let unused = listed(row.filled().filter(is_spare).filter(is_unused).map(|column| row.text(column)));
-    notes.extend((!unused.is_empty()).then(|| format!("these columns are not used: {unused}")));
     Ok(EdgePlan { skip: header + 1, from, to, weight, step, width, notes })
 }

@@ -57,7 +57,7 @@ pub(super) enum Column {
 }
 
 pub(super) fn decide(head: &Head, layout: Option<Layout>) -> Result<Plan> {
-    let header = headed::find(head).filter(|_| layout != Some(Layout::Matrix));
+    let header = headed::find_for_chain(head).filter(|_| layout != Some(Layout::Matrix));
     if layout != Some(Layout::Edges)
         && !header.is_some_and(|header| headed::is_unmistakable(head, header))
         && let Some(plan) = named::find(head)

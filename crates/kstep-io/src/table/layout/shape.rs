@@ -9,10 +9,11 @@ use super::named::{self, Corner};
 use super::{Column, Columns, EdgePlan, MatrixPlan, Plan};
 use crate::Layout;
 use crate::table::amount::{Kind, Reading, Spelling};
+use crate::table::columns::EdgeColumns;
 use crate::table::head::Head;
 use crate::table::heading::Heading;
 use crate::table::sums::all_near_a_unit;
-use crate::table::text::{self, counted, quoted};
+use crate::table::text::{self, counted};
 
 /// The table between its titles and footers.
 struct Shape<'a> {
@@ -66,13 +67,7 @@ impl Shape<'_> {
         let rows = || self.data.clone().skip(skip);
         let is_word = |&row: &usize| matches!(self.head.kind(row, column), Kind::Text | Kind::Faulty);
         let words = rows().filter(is_word).count();
-        let is_fraction =
-            |row: usize| self.head.kind(row, column) == Kind::Number && !self.is_whole(row, column);
-        words > 0 && (2 * words > rows().count() || !rows().any(is_fraction))
-    }
-
-    fn is_whole(&self, row: usize, column: usize) -> bool {
-        self.head.rows[row].text(column).parse::<i64>().is_ok()
+        words > 0 && (2 * words > rows().count() || !rows().any(|row| self.head.is_fraction(row, column)))
     }
 
     fn value(&self, row: usize, column: usize) -> f64 {
@@ -104,7 +99,10 @@ impl Shape<'_> {
     /// Whether whole numbers in the first two of three columns could be states.
     fn could_be_numbered_edges(&self) -> bool {
         (2..=3).contains(&self.columns.len())
-            && self.data.clone().all(|row| self.columns[..2].iter().all(|&column| self.is_whole(row, column)))
+            && self
+                .data
+                .clone()
+                .all(|row| self.columns[..2].iter().all(|&column| self.head.is_whole_number(row, column)))
     }
 
     /// Whether the third column sums to 1 for each state in the first.
@@ -118,6 +116,13 @@ impl Shape<'_> {
             sums.remove(self.head.rows[self.data.end - 1].get(from));
         }
         self.could_be_numbered_edges() && !sums.is_empty() && all_near_a_unit(sums.into_values())
+    }
+
+    /// Whether two columns of whole numbers come before one with a heading such as `count`.
+    fn is_headed_as_edges(&self) -> bool {
+        let (Some(header), &[_, _, last]) = (self.header, &self.columns[..]) else { return false };
+        let heading = Heading::of(&self.head.rows[header].text(last));
+        matches!(heading, Some(Heading::Probability | Heading::Weight)) && self.could_be_numbered_edges()
     }
 
     fn guess(&self) -> Result<Plan> {
@@ -148,11 +153,11 @@ impl Shape<'_> {
         }
         let is_square =
             rows + usize::from(named) == columns || (!named && rows == self.head.rows[self.data.start].len());
-        if is_square && self.header.is_some() && self.sums_as_edges() {
+        if is_square && self.header.is_some() && (self.sums_as_edges() || self.is_headed_as_edges()) {
             Err(self.ambiguous(
                 "these may be three states with a column each, or three edges between numbered states",
             ))
-        } else if !is_square && self.sums_as_edges() {
+        } else if !is_square && (self.sums_as_edges() || self.is_headed_as_edges()) {
             self.edges()
         } else if is_square
             || (self.starts_with_numbering() && !self.could_be_numbered_edges())
@@ -189,7 +194,7 @@ impl Shape<'_> {
     fn is_square_and_edges(&self) -> bool {
         let row_sum = |row: usize| self.columns.iter().map(|&column| self.value(row, column)).sum();
         self.sums_as_edges()
-            && !self.data.clone().all(|row| self.is_whole(row, self.columns[2]))
+            && !self.data.clone().all(|row| self.head.is_whole_number(row, self.columns[2]))
             && !all_near_a_unit(self.data.clone().map(row_sum))
     }
 
@@ -220,39 +225,13 @@ impl Shape<'_> {
     }
 
     fn edges(&self) -> Result<Plan> {
-        let (from, to, weight) = match self.columns[..] {
-            [from, to] => (from, to, None),
-            [from, to, weight] => (from, to, Some(weight)),
-            _ => {
-                let line = self.head.rows[self.header.unwrap_or(self.data.start)].line;
-                return Err(Error::input(format!(
-                    "an edge table of {} needs a header that names them, such as step,from,to,probability",
-                    counted(self.columns.len(), "column")
-                ))
-                .within(self.head.origin.line(line)));
-            }
-        };
+        let find = |headings: &[&str]| EdgeColumns::in_order(headings, &self.columns);
+        let first = &self.head.rows[self.header.unwrap_or(self.data.start)];
+        let found = if self.header.is_some() { first.with_texts(find) } else { find(&[]) };
+        let EdgeColumns { from, to, entry: weight, step, notes } =
+            found.map_err(|error| error.within(self.head.origin.line(first.line)))?;
         let width = weight.unwrap_or(to) + 1;
-        let notes = self.header.map(|header| self.note_on_order(header)).transpose()?.into_iter().collect();
-        Ok(Plan::Edges(EdgePlan { skip: self.data.start, from, to, weight, step: None, width, notes }))
-    }
-
-    /// Headings that we do not know are taken in the usual order, unless one that we know is out of place.
-    fn note_on_order(&self, header: usize) -> Result<String> {
-        let row = &self.head.rows[header];
-        for (place, &column) in self.columns.iter().enumerate() {
-            if let (Some(Heading::Step), _)
-            | (Some(Heading::From), 1..)
-            | (Some(Heading::To), 0 | 2)
-            | (Some(Heading::Probability | Heading::Weight), 0 | 1) =
-                (Heading::of(&row.text(column)), place)
-            {
-                let fault = "an edge table needs a column for the state left and one for the state entered; head them from and to";
-                return Err(Error::input(fault).within(self.head.origin.line(row.line)));
-            }
-        }
-        let [from, to] = [0, 1].map(|place| quoted(&row.text(self.columns[place])));
-        Ok(format!("{from} is read as the state left, and {to} as the state entered"))
+        Ok(Plan::Edges(EdgePlan { skip: self.data.start, from, to, weight, step, width, notes }))
     }
 
     fn matrix(&self) -> Plan {
