@@ -37,6 +37,11 @@ def path(value: Any, option: str) -> str:
     return os.path.join(os.curdir, name) if name == "-" else name
 
 
+def encodable(name: str) -> str:
+    """Text that the engine can take: a lone surrogate becomes its escape."""
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+
+
 def text(value: object) -> str:
     """A number as text. Unlike `str`, it takes integers of any length."""
     if isinstance(value, Fraction) and value.denominator != 1:

@@ -5,24 +5,23 @@ from __future__ import annotations
 import datetime
 import numbers
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
+from . import _native
 from ._arrays import objects
 from ._entries import Entries, Positions, from_edges, matrix_blocks
 from ._errors import InputError
-from ._exact import integer, is_a, text
-
-_SOURCES = ("from", "source", "src", "origin", "from_state", "state_from")
-_TARGETS = ("to", "target", "dst", "dest", "destination", "to_state", "state_to")
-_ENTRIES = ("probability", "prob", "p", "weight", "count", "value")
-_TOTALS = ("total", "sum", "all")
+from ._exact import encodable, integer, is_a, text
 
 
-def column_named(frame: Any, names: Sequence[str]) -> int | None:
-    """The position of the column with the first of these names that there is, in any case."""
-    headers = [str(header).strip().lower() for header in frame.columns]
-    return next((headers.index(name) for name in names if name in headers), None)
+def headings_of(frame: Any) -> list[str]:
+    """The column labels as a file would have them. `read_csv` makes up a label where there is none."""
+    return [re.sub(r"^Unnamed: \d+$", "", encodable(str(label)).strip()) for label in frame.columns]
+
+
+def _means(label: Any, *words: str) -> bool:
+    return any(_native.find_column([encodable(str(label))], word) is not None for word in words)
 
 
 def cells_of(column: Any) -> list[Any]:
@@ -40,6 +39,10 @@ def _holds_names(column: Any) -> bool:
     return column.dtype.kind not in "biuf" and not all(map(is_number, column.dropna()))
 
 
+def _has_fractions(column: Any) -> bool:
+    return not all(re.fullmatch(r"-?\d+(\.0*)?", str(cell)) for cell in column.dropna())
+
+
 def _is_unlabelled(index: Any) -> bool:
     return is_a(index, "pandas", "RangeIndex") and index.start == 0 and index.name is None
 
@@ -53,16 +56,8 @@ def _labels(index: Any, what: str) -> list[Hashable]:
 
 
 def _from_edge_table(frame: Any, transpose: bool) -> Entries:
-    step, source, target = (column_named(frame, names) for names in (["step"], _SOURCES, _TARGETS))
-    rest = [at for at in range(frame.shape[1]) if at != step]
-    if source is None or target is None:
-        if len(rest) < 2:
-            raise InputError("an edge table needs the columns 'from' and 'to'")
-        source, target = rest[:2]
-    rest = [at for at in rest if at not in (source, target)]
-    entry = rest[0] if len(rest) == 1 else column_named(frame, _ENTRIES)
-    if rest and entry is None:
-        raise InputError(f"which of {list(frame.columns[rest])} holds the entries? Name it 'probability'")
+    numeric = [column.notna().any() and not _holds_names(column) for _, column in frame.items()]
+    source, target, entry, step, notes = _native.edge_columns(headings_of(frame), list(map(bool, numeric)))
     for at in (step, source, target, entry):
         if at is not None and frame.iloc[:, at].isna().any():
             row = frame.index[frame.iloc[:, at].isna()][0]
@@ -72,6 +67,7 @@ def _from_edge_table(frame: Any, transpose: bool) -> Entries:
     ends = [frame.iloc[:, at].tolist() for at in ((target, source) if transpose else (source, target))]
     entries = from_edges(zip(steps, ends[0], ends[1], weights, strict=True), Positions())
     entries.rows = "scale" if entry is None else "check"
+    entries.notes = [] if _is_unlabelled(frame.columns) else notes
     return entries
 
 
@@ -81,7 +77,7 @@ def _without_totals(frame: Any, notes: list[str]) -> Any:
 
     for what in ("row", "column"):
         numeric = all(dtype.kind in "iuf" for dtype in frame.dtypes)
-        if numeric and len(frame) > 1 and str(frame.index[-1]).strip().lower() in _TOTALS:
+        if numeric and len(frame) > 1 and _means(frame.index[-1], "total"):
             values = frame.fillna(0).to_numpy(dtype=float)
             if np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-9, atol=0):
                 notes.append(f"the {what} {frame.index[-1]!r} is the sum of the others, and was dropped")
@@ -100,7 +96,10 @@ def _from_matrix(frame: Any, transpose: bool, rows: str | None) -> Entries:
         # Rows without labels are in the order of the columns, unless those are just their numbers.
         numbered = set(map(str, frame.index)) == set(map(str, frame.columns))
         frame = frame if numbered else frame.set_axis(frame.columns)
-    if any(str(label).strip().lower() in _TOTALS for label in (*frame.index[-1:], *frame.columns[-1:])):
+    elif _is_unlabelled(frame.columns) and frame.shape[0] == frame.shape[1]:
+        numbered = set(map(str, frame.index)) == set(map(str, frame.columns))
+        frame = frame if numbered else frame.set_axis(frame.index, axis=1)
+    if any(_means(label, "total") for label in (*frame.index[-1:], *frame.columns[-1:])):
         frame = _without_totals(frame, notes)
     left, entered = _labels(frame.index, "row"), _labels(frame.columns, "column")
     # read_csv makes numbers of the row labels and text of the headers.
@@ -125,15 +124,42 @@ def _from_matrix(frame: Any, transpose: bool, rows: str | None) -> Entries:
     return Entries(positions.states, matrix_blocks(matrix, np.arange(len(left)), targets), notes=notes)
 
 
+def _layout(frame: Any) -> str:
+    """Weigh the evidence in the order that the file reader does."""
+    # A matrix may have states called "source" and "target".
+    if any(isinstance(label, str) and label in frame.index for label in frame.columns):
+        return "matrix"
+    headings, (height, width) = headings_of(frame), frame.shape
+    if {"from", "to"} <= {heading.lower() for heading in headings}:
+        return "edges"
+    has_names = [_holds_names(column) for _, column in frame.iloc[:, :3].items()]
+    if has_names[:2] == [True, False] and frame.iloc[:, 0].isin(list(frame.columns[1:])).any():
+        return "matrix"
+    if width in (2, 3) and has_names[1]:
+        return "edges"
+    named = _native.names_edges(headings)
+    whole = [dtype.kind in "iu" for dtype in frame.dtypes]
+    counted = width == 3 and all(whole[:2]) and _means(headings[2], "probability", "weight")
+    if not (named or counted):
+        return "matrix"
+    if height != width or any(_holds_names(column) for _, column in frame.items()):
+        return "edges"
+    # A square of numbers, whose headings may be those of edges or the names of states.
+    source, target, _, _, guesses = _native.edge_columns(headings, [True] * width)
+    if any(_has_fractions(frame.iloc[:, at]) for at in (source, target)):
+        return "matrix"
+    if guesses:
+        raise InputError(
+            f"the columns {headings} may be states, or hold edges between numbered states; use "
+            'layout="matrix" or layout="edges"'
+        )
+    return "edges"
+
+
 def from_frame(frame: Any, layout: str | None, transpose: bool, rows: str | None) -> Entries:
     if frame.empty:
         raise InputError("the table is empty; give at least one transition")
-    if layout is None:
-        # A matrix may have states called "source" and "target".
-        recurs = any(isinstance(label, str) and label in frame.index for label in frame.columns)
-        named = None not in (column_named(frame, _SOURCES), column_named(frame, _TARGETS))
-        edges = named or (frame.shape[1] in (2, 3) and _holds_names(frame.iloc[:, 1]))
-        layout = "edges" if edges and not recurs else "matrix"
+    layout = layout or _layout(frame)
     return _from_edge_table(frame, transpose) if layout == "edges" else _from_matrix(frame, transpose, rows)
 
 

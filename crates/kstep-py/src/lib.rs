@@ -4,12 +4,13 @@
 //! half hands that to the engine. `python/kstep/_native.pyi` lists what is here.
 #![cfg(feature = "extension")]
 
-// Imports run one way: ask -> answer, query, board, chain -> builder -> convert, real -> guard.
+// Imports run one way: ask -> answer, query, board, chain -> builder -> columns, convert, real -> guard.
 mod answer;
 mod ask;
 mod board;
 mod builder;
 mod chain;
+mod columns;
 mod convert;
 mod guard;
 mod query;
@@ -34,6 +35,8 @@ mod _native {
     use crate::builder::Builder;
     #[pymodule_export]
     use crate::chain::Chain;
+    #[pymodule_export]
+    use crate::columns::{edge_columns, find_column, names_edges};
     #[pymodule_export]
     use crate::convert::{parse_integer, widen};
     #[pymodule_export]
