@@ -19,6 +19,7 @@ use crate::table::head::MOST_TITLES;
 use crate::table::reader::{Footer, Table};
 use crate::table::row::Row;
 use crate::table::setup::Meter;
+use crate::table::stray::Form;
 use crate::table::text::{counted, quoted};
 pub use estimate::Fit;
 pub use options::FitOptions;
@@ -60,6 +61,9 @@ pub fn fit(path: &Path, options: &FitOptions, reading: &ReadOptions) -> Result<F
             continue;
         }
         let is_partial = lacks_time || (state.is_empty() && (id.is_empty() || row.len() < width));
+        if is_partial && row.filled().count() < 3 {
+            table.check_skipped([&row], |name| tally.knows_id(name))?;
+        }
         if is_partial && !tally.is_empty() && !tally.knows_id(id) && footer.hold(&row) {
             continue;
         } else if !footer.is_empty() {
@@ -67,7 +71,8 @@ pub fn fit(path: &Path, options: &FitOptions, reading: &ReadOptions) -> Result<F
         }
         add(&mut tally, &row)?;
     }
-    table.notes.extend(footer.note());
+    let notes = table.finish(&footer, |name| tally.knows_id(name))?;
+    table.notes.extend(notes);
     tally.finish(options.period, &origin.name, table.notes)
 }
 
@@ -83,7 +88,9 @@ fn read_header(table: &mut Table, options: &FitOptions) -> Result<(columns::Colu
         found.map_err(|error| table.or_other_sheet(error.within(table.origin.line(header.line))))?,
         header.len(),
     );
-    table.skip(at + 1);
+    let (columns @ [_, time, _], most) = found;
+    let least = columns.into_iter().max().unwrap_or(0) + 1;
+    table.skip(at + 1, Form { least, most, numbers: vec![time] });
     table.notes.extend(notes);
     Ok(found)
 }

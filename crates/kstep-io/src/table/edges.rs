@@ -10,6 +10,7 @@ use super::names::Names;
 use super::reader::{Footer, Origin, Table};
 use super::row::{Row, SPACES};
 use super::setup::{Meter, new_builder, read_step};
+use super::stray::Form;
 use super::sums::all_near_a_unit;
 use super::text::{self, quoted};
 use crate::ReadOptions;
@@ -48,7 +49,8 @@ struct Edges<'a> {
 }
 
 pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) -> Result<Chain> {
-    table.skip(plan.skip);
+    let least = plan.weight.unwrap_or(0).max(plan.from).max(plan.to) + 1;
+    table.skip(plan.skip, Form { least, most: plan.width, numbers: plan.weight.into_iter().collect() });
     if options.transpose {
         (plan.from, plan.to) = (plan.to, plan.from);
     }
@@ -85,7 +87,8 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
         }
         edges.add(&row, from)?;
     }
-    footer.note().into_iter().for_each(|note| edges.builder.note(note));
+    let notes = table.finish(&footer, |name| edges.names.find(name).is_some())?;
+    notes.into_iter().for_each(|note| edges.builder.note(note));
     edges.finish(rule)
 }
 

@@ -18,6 +18,7 @@ mod reward;
 pub(crate) mod row;
 mod separator;
 pub(crate) mod setup;
+pub(crate) mod stray;
 mod sums;
 pub(crate) mod text;
 mod workbook;

@@ -7,6 +7,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use kstep::{Error, Result};
 
 use super::row::{Row, SPACES};
+use super::stray::Form;
 use super::text::{counted, quoted};
 use super::{separator, workbook};
 use crate::ReadOptions;
@@ -67,6 +68,11 @@ pub(crate) struct Table {
     next_line: u64,
     ended: bool,
     labels: usize,
+    form: Form,
+    /// The rows above the data, the header among them.
+    titles: Vec<Row>,
+    /// Owns up to the first label that might have been meant as data.
+    label_note: Option<String>,
 }
 
 impl Table {
@@ -91,8 +97,18 @@ impl Table {
                 origin.separator = separator::guess(&start[..start.len().min(HEAD_BYTES / 4)]);
             }
         }
-        let mut table =
-            Self { origin, notes, head: VecDeque::new(), source, next_line, ended: false, labels: 0 };
+        let mut table = Self {
+            origin,
+            notes,
+            head: VecDeque::new(),
+            source,
+            next_line,
+            ended: false,
+            labels: 0,
+            form: Form::default(),
+            titles: Vec::new(),
+            label_note: None,
+        };
         table.read_head()?;
         Ok(table)
     }
@@ -131,13 +147,38 @@ impl Table {
         }
     }
 
-    /// Passes over the first rows of the head.
-    pub(crate) fn skip(&mut self, rows: usize) {
-        self.head.drain(..rows);
+    /// Passes over the first rows of the head, after which come lines of data of this form.
+    pub(crate) fn skip(&mut self, rows: usize, form: Form) {
+        (self.titles, self.form) = (self.head.drain(..rows).collect(), form);
+    }
+
+    /// The rows that [`Table::skip`] passed over.
+    pub(crate) fn titles(&self) -> &[Row] {
+        &self.titles
+    }
+
+    /// Refuses to skip rows of which one is data in another spelling, and gives a note if one may be.
+    /// `knows` tells whether the table has a name.
+    pub(crate) fn check_skipped<'a>(
+        &self,
+        rows: impl IntoIterator<Item = &'a Row>,
+        knows: impl Fn(&[u8]) -> bool,
+    ) -> Result<Option<String>> {
+        rows.into_iter()
+            .try_fold(None, |note, row| Ok(note.or(self.form.check(row, &self.origin, &knows)?)))
+    }
+
+    /// Checks the titles and the footer once all has been read, and gives the notes on what was skipped.
+    pub(crate) fn finish(&self, footer: &Footer, knows: impl Fn(&[u8]) -> bool) -> Result<Vec<String>> {
+        let above = self.check_skipped(&self.titles, &knows)?;
+        let below = self.check_skipped(footer.rows(), &knows)?.or_else(|| footer.note());
+        Ok([above, self.label_note.clone(), below].into_iter().flatten().collect())
     }
 
     /// Counts a row that is only a label or units, since an endless file of them would fill no memory.
     pub(crate) fn pass_label(&mut self, row: &Row) -> Result<()> {
+        let note = self.check_skipped([row], |_| false)?;
+        self.label_note = self.label_note.take().or(note);
         self.labels += 1;
         if self.labels > MOST_LABELS {
             let fault = "more than 10,000 lines hold no entry; check that the file is a table";
@@ -231,13 +272,17 @@ impl Footer {
         self.rows.is_empty()
     }
 
+    pub(crate) fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
     /// The rows kept so far, which must be read as data after all.
     pub(crate) fn release(&mut self) -> Vec<Row> {
         std::mem::take(self).rows
     }
 
     /// Owns up to a skipped row that had several cells, and so might have been meant as data.
-    pub(crate) fn note(&self) -> Option<String> {
+    fn note(&self) -> Option<String> {
         let row = self.rows.iter().find(|row| row.filled().nth(1).is_some())?;
         let opening = quoted(&row.text(row.filled().next()?));
         Some(format!("line {}, which starts with {opening}, was skipped as a footer", row.line))

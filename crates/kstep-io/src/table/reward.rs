@@ -12,6 +12,7 @@ use super::names;
 use super::reader::{Footer, Origin, Table};
 use super::row::{Row, SPACES};
 use super::setup::{Meter, read_step};
+use super::stray::Form;
 use super::sums::agrees;
 use super::text::{self, quoted};
 use crate::ReadOptions;
@@ -20,6 +21,7 @@ use crate::source::Source;
 /// Which columns hold what.
 struct Plan {
     skip: usize,
+    is_headed: bool,
     /// One column for a name, or one for each axis of a cell.
     from: Vec<usize>,
     to: Option<usize>,
@@ -66,7 +68,9 @@ pub fn read_reward(path: &Path, options: &ReadOptions) -> Result<Reward> {
         .within(&origin.name));
     }
     let plan = Plan::of(&Head::of(&table))?;
-    table.skip(plan.skip);
+    let numbers: Vec<usize> = plan.kinds.iter().map(|&(column, _)| column).collect();
+    let least = numbers.iter().chain(&plan.from).chain(&plan.to).max().map_or(0, |last| last + 1);
+    table.skip(plan.skip, Form { least, most: plan.width, numbers });
     let mut spelling = Spelling::new(origin.separator);
     let mut meter = Meter::new(&origin.name, options);
     let (mut row, mut footer, mut lines) = (Row::default(), Footer::default(), Vec::new());
@@ -85,6 +89,10 @@ pub fn read_reward(path: &Path, options: &ReadOptions) -> Result<Reward> {
             meter.add(600 + 2 * row.size() + 100 * plan.kinds.len())?;
         }
     }
+    // Any word could be a state, so only above a header does `Costs 2024` pass for a title.
+    let is_listed = |name: &[u8]| lines.iter().any(|line| line.from.as_bytes() == name);
+    table.check_skipped(table.titles(), |name| !plan.is_headed || is_listed(name))?;
+    table.check_skipped(footer.rows(), |_| true)?;
     if lines.is_empty() {
         return Err(Error::input("there are no rewards below the header; add a line for each state")
             .within(&origin.name));
@@ -160,7 +168,7 @@ impl Plan {
         match columns[..] {
             [state, amount] if head.kind(first, amount) == Kind::Number && could_be_states(state) => {
                 let kinds = vec![(amount, "reward".into())];
-                Ok(Self { skip: first, from: vec![state], to: None, step: None, kinds, width: amount + 1 })
+                Ok(Self { skip: first, is_headed: false, from: vec![state], to: None, step: None, kinds, width: amount + 1 })
             }
             [state, ref amounts @ ..]
                 if amounts.iter().all(|&column| head.kind(first, column) == Kind::Text && !has_names(&column))
@@ -197,7 +205,7 @@ impl Plan {
             return Err(Error::input(fault).within(head.origin.line(row.line)));
         }
         let width = row.filled().next_back().map_or(0, |last| last + 1);
-        Ok(Self { skip: header + 1, from, to, step, kinds, width })
+        Ok(Self { skip: header + 1, is_headed: true, from, to, step, kinds, width })
     }
 
     fn has_amount(&self, row: &Row, wanted: impl Fn(Kind) -> bool) -> bool {

@@ -55,6 +55,12 @@ impl Row {
         (0..self.len()).map(|column| self.text(column)).collect()
     }
 
+    /// The line much as it was written, without quotes or the empty cells that end it.
+    pub(super) fn joined(&self, separator: u8) -> String {
+        let end = self.filled().next_back().map_or(0, |last| last + 1);
+        self.texts()[..end].join(char::from(separator).encode_utf8(&mut [0; 4]))
+    }
+
     /// Lends the cells as text.
     pub(crate) fn with_texts<T>(&self, act: impl FnOnce(&[&str]) -> T) -> T {
         act(&self.texts().iter().map(AsRef::as_ref).collect::<Vec<_>>())

@@ -8,7 +8,7 @@ use super::heading::Heading;
 use super::row::{Row, SPACES};
 
 /// The rarer a character is inside a cell, the earlier it comes.
-const CANDIDATES: [u8; 5] = [b'\t', b';', b',', b'|', SPACES];
+pub(super) const CANDIDATES: [u8; 5] = [b'\t', b';', b',', b'|', SPACES];
 const MOST_LINES: usize = 200;
 
 /// How strongly a line speaks for a separator.
@@ -48,7 +48,7 @@ fn favourite(line: &[u8]) -> Option<(u8, Vote)> {
     votes.into_iter().rev().max_by_key(|&(_, vote)| vote).filter(|&(_, vote)| vote != Vote::None)
 }
 
-fn cells(line: &[u8], separator: u8) -> Option<Row> {
+pub(super) fn cells(line: &[u8], separator: u8) -> Option<Row> {
     let mut row = Row::default();
     (matches!(row.split(line, true, separator), Ok(Some(_))) && row.len() > 1).then_some(row)
 }

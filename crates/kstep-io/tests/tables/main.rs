@@ -7,6 +7,7 @@ mod matrices;
 mod rewards;
 mod saved;
 mod spelling;
+mod strays;
 
 use std::path::{Path, PathBuf};
 

@@ -14,6 +14,7 @@ use crate::table::names;
 use crate::table::reader::{Footer, Origin, Table};
 use crate::table::row::Row;
 use crate::table::setup::Meter;
+use crate::table::stray::Form;
 use crate::table::text::{self, counted, folded, quoted};
 
 pub(super) struct Grid {
@@ -49,8 +50,10 @@ struct Filler<'a> {
 
 impl Grid {
     pub(super) fn read(mut table: Table, plan: MatrixPlan, options: &ReadOptions) -> Result<Self> {
-        table.skip(plan.skip);
+        let skip = plan.skip;
         let mut filler = Filler::new(&table.origin, plan, options)?;
+        let numbers = filler.grid.headings().map(|(column, _)| column).collect();
+        table.skip(skip, Form { least: filler.width, most: filler.grid.columns.len(), numbers });
         let (mut row, mut footer) = (Row::default(), Footer::default());
         while table.next(&mut row)? {
             if filler.is_label(&row) {
@@ -61,7 +64,7 @@ impl Grid {
             }
             footer.release().iter().chain([&row]).try_for_each(|row| filler.add(row))?;
         }
-        filler.grid.notes.extend(footer.note());
+        filler.grid.notes.extend(table.finish(&footer, |_| false)?);
         filler.finish()
     }
 
