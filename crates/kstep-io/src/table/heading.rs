@@ -16,7 +16,11 @@ pub(crate) enum Heading {
 }
 
 const WORDS: [(Heading, &str); 8] = [
-    (Heading::Remark, "remark remarks note notes comment comments description"),
+    (
+        Heading::Remark,
+        "remark remarks note notes comment comments description name label unit units currency \
+         bemerkung beschreibung kommentar commentaire descripcion",
+    ),
     (
         Heading::From,
         "from source src origin start current previous prev old initial before von quelle de depuis \

@@ -190,9 +190,25 @@ impl Plan {
             .filled()
             .filter(|column| !from.contains(column) && ![to, step].contains(&Some(*column)))
             .collect();
-        let is_description = |&column: &usize| head.is_text(head.below(header), column);
-        if !columns.iter().all(is_description) {
-            columns.retain(|column| !is_description(column));
+        let is_wordy = |&column: &usize| head.is_text(head.below(header), column);
+        let remarks = head.headed(header, Heading::Remark);
+        columns.retain(|column| !(remarks.contains(column) && is_wordy(column)));
+        // A reward carries no notes, so no other column may be skipped.
+        if let Some(column) = columns.iter().copied().find(is_wordy) {
+            let word = head.below(header).find(|&row| head.kind(row, column) == Kind::Text).unwrap_or(header);
+            return Err(Error::input(format!(
+                "the column {} holds {}, which is not a number; write amounts like 500 or $500, or head the column 'note' to skip it",
+                quoted(&row.text(column)),
+                quoted(&head.rows[word].text(column))
+            ))
+            .within(head.origin.cell(head.rows[word].line, column)));
+        }
+        let width = row.filled().next_back().map_or(0, |last| last + 1);
+        let is_unheaded =
+            |&column: &usize| row.get(column).is_empty() && head.has_numbers(head.below(header), column);
+        if let Some(column) = (from[0] + 1..width).find(is_unheaded) {
+            let fault = "a column of numbers has no heading; name its kind of reward, or remove it";
+            return Err(Error::input(fault).within(head.origin.cell(row.line, column)));
         }
         let kinds: Vec<_> =
             columns.into_iter().map(|column| (column, text::name(row.get(column)).into_owned())).collect();
@@ -204,7 +220,6 @@ impl Plan {
             let fault = "there is no column of amounts; add one, with a heading such as cost";
             return Err(Error::input(fault).within(head.origin.line(row.line)));
         }
-        let width = row.filled().next_back().map_or(0, |last| last + 1);
         Ok(Self { skip: header + 1, is_headed: true, from, to, step, kinds, width })
     }
 

@@ -45,6 +45,13 @@ fn faults_are_placed() {
         ("state,cost\na,1\nb,n/a\n", "line 3, column 2"),
         ("state,cost\na,1\nb,lots\n", "'lots'"),
         ("state,cost,time\na,5 USD,1\n", "'5 USD'"),
+        (
+            "state,cost,qaly\na,EUR 500,1\nb,EUR 700,2\n",
+            "line 2, column 2: the column 'cost' holds 'EUR 500'",
+        ),
+        ("state,qaly,cost\na,1,R$ 7\n", "'R$ 7'"),
+        ("state,risk,cost\na,high,1\n", "'note'"),
+        ("state,,cost\na,2,1\n", "no heading"),
         ("state,cost\na,1,5\n", "quotes"),
         ("state,cost\na,1\nb,1,5\n", "quotes"),
         ("state,cost,time\na,1,2\nb,1\n", "line 3"),
