@@ -154,9 +154,11 @@ impl Spelling {
             (false, false, b',') if self.separator == b',' => Some(Reading::Thousands),
             _ => None,
         };
-        match by_sums().or(by_clues) {
+        // Between commas `"1,300"` is 1300, and a `"0,5"` beside it says that it is not.
+        let clues_conflict = self.separator == b',' && self.has_decimal_comma;
+        match by_sums().or(by_clues.filter(|_| !clues_conflict)) {
             Some(reading) => Ok((reading, None)),
-            None if self.has_counts => Err(self.refusal()),
+            None if self.has_counts || clues_conflict => Err(self.refusal()),
             None => {
                 let note =
                     format!("the mark in {} is read as a decimal mark, not as thousands", quoted(text));

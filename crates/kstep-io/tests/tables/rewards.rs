@@ -56,6 +56,7 @@ fn faults_are_placed() {
         ("state,cost\na,1\nb,1,5\n", "quotes"),
         ("state,cost,time\na,1,2\nb,1\n", "line 3"),
         ("state;cost\na;5.034\nb;5.330\n", "thousands or decimals"),
+        ("state,cost\na,\"$1,300\"\nb,\"0,5\"\n", "thousands or decimals"),
         ("state,cost,cost\na,1,2\n", "two columns"),
         ("state,cost\n", "no rewards"),
         ("cost,calls\n12.5,1\n-4,2\n", "state,cost"),

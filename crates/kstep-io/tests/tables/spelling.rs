@@ -29,6 +29,7 @@ fn a_doubt_that_nothing_settles_is_never_silent() {
     check_refused(&[
         ("from;to;n\na;b;1.300\na;c;700\n", "write 1300 or 1.3000"),
         ("from\tto\tn\na\tb\t1,300\na\tc\t700\n", "line 2, column 3"),
+        ("from,to,n\na,b,\"1,300\"\na,c,\"0,5\"\n", "write 1300 or 1,3000"),
         ("from;to;n\na;b;1.300\na;c;1,300\n", "which mark"),
     ]);
     assert_noted(read("from;to;w\na;b;1,300\na;c;2,100\n").notes(), "decimal mark");
