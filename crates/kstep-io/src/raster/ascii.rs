@@ -9,6 +9,7 @@ use super::samples::{NoData, cell_count, too_large};
 use crate::ReadOptions;
 use crate::sniff::GRID_KEYS;
 use crate::source::Source;
+use crate::table::amount::is_missing;
 use crate::words::{Words, leading_integer, quoted};
 
 const LONGEST_WORD: usize = 10_000;
@@ -183,7 +184,7 @@ impl Grid<'_> {
         let no_data = NoData(declared.unwrap_or(DEFAULT_NO_DATA));
         self.values
             .iter_mut()
-            .for_each(|value| *value = if no_data.marks(*value) { f64::NAN } else { *value });
+            .for_each(|value| *value = if no_data.marks_as_text(*value) { f64::NAN } else { *value });
         Ok((Raster::new(rows, columns, self.values)?, self.header.position(notes)?))
     }
 }
@@ -207,7 +208,7 @@ fn is_in_range(value: f64, word: &[u8]) -> bool {
 }
 
 fn value(word: &[u8]) -> Result<f64> {
-    if word.eq_ignore_ascii_case(b"null") {
+    if is_missing(word) {
         return Ok(f64::NAN);
     }
     let mut text = [0; 400];

@@ -9,7 +9,7 @@ mod tags;
 mod write;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kstep::{Answer, Board, Error, Raster, Result};
 use position::Position;
@@ -148,10 +148,27 @@ pub fn read_raster(path: &Path, options: &ReadOptions) -> Result<GeoRaster> {
             return Err(Error::input(why).within(source.name()));
         }
     };
+    refuse_mask_beside(&source)?;
     notes.extend(position.note());
     Ok(GeoRaster {
         raster,
         position,
         notes: notes.iter().map(|note| format!("{}: {note}", source.name())).collect(),
+    })
+}
+
+/// GDAL may keep the missing cells in a second file, and ignoring it would change the answer.
+fn refuse_mask_beside(source: &Source) -> Result<()> {
+    let beside = |ending: &str| {
+        let mut name = source.path()?.as_os_str().to_owned();
+        name.push(ending);
+        Some(PathBuf::from(name)).filter(|mask| mask.is_file())
+    };
+    beside(".msk").or_else(|| beside(".MSK")).map_or(Ok(()), |mask| {
+        Err(Error::input(format!(
+            "its missing cells are marked in the mask '{}'; give it a no-data value instead, with gdalwarp -dstnodata",
+            mask.display()
+        ))
+        .within(source.name()))
     })
 }

@@ -19,14 +19,28 @@ pub(super) fn too_large() -> Error {
     Error::limit("the raster does not fit in memory; crop it, or use larger cells")
 }
 
+/// The highest 32-bit float, to any number of digits.
+const HIGHEST: std::ops::Range<f64> = 3.4e38..3.41e38;
+
 /// The value that stands for no data.
 #[derive(Clone, Copy)]
 pub(super) struct NoData(pub f64);
 
 impl NoData {
-    /// The lowest 32-bit float is a common marker, and programs round it in different ways.
+    /// The lowest and highest 32-bit floats are common markers, and programs round them in different ways.
     #[inline]
     pub(super) fn marks(self, value: f64) -> bool {
-        value == self.0 || (self.0 < -3e38 && value < -3e38)
+        value == self.0
+            || (self.0 < -3e38 && value < -3e38)
+            || (HIGHEST.contains(&self.0) && HIGHEST.contains(&value))
+    }
+
+    /// Like [`NoData::marks`] for text, where the marker or the value may have been through a 32-bit float.
+    #[inline]
+    pub(super) fn marks_as_text(self, value: f64) -> bool {
+        let single = self.0 as f32;
+        // A marker such as 0 or -9999 comes through unchanged.
+        let may_be_rounded = single.is_normal() && (self.0.fract() != 0.0 || self.0.abs() > 16_777_216.0);
+        self.marks(value) || (may_be_rounded && value as f32 == single)
     }
 }

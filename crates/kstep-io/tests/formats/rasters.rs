@@ -21,6 +21,13 @@ fn every_spelling_gives_the_same_grid() {
         &format!("{HEADER}nodata_value null\nnull 2 .1 4 -nan 6."),
         &format!("{HEADER}NODATA_value -3.4028234663852886e+38\n-3.402823e+38 2 0.1 4 -3.4e38 6"),
         &format!("{HEADER}NODATA_value -1.79769313486232e+308\n-1.79769313486232e+308 2 0.1 4 nan 6"),
+        &format!(
+            "{HEADER}NODATA_value 9.9692099999999994295e+36\n9.9692099683868690468e+36 2 0.1 4 9.96921e36 6"
+        ),
+        &format!("{HEADER}NODATA_value 3.4028235e+38\n3.4028234663852886e+38 2 0.1 4 3.40282e38 6"),
+        &format!("{HEADER}NODATA_value 1e20\n1.0000000200408773e+20 2 0.1 4 1e20 6"),
+        &format!("{HEADER}NODATA_value -99.9\n-99.90000153 2 0.1 4 -99.9 6"),
+        &format!("{HEADER}NODATA_value NA\nNA 2 0.1 4 NA 6"),
         "\u{feff}CELLSIZE\t10\r\nYLLCENTER -15\r\nNROWS 2\r\nXLLCENTER 105,5\r\nNCOLS 3\r\n nan 2 0.1\r\n 4 nan 6\r\n",
     ] {
         let raster = grid(text);
@@ -28,6 +35,19 @@ fn every_spelling_gives_the_same_grid() {
         assert_eq!((raster.raster().shape(), raster.position()), ([2, 3], [100.5, -20.0, 10.0, 10.0]));
         assert!(raster.notes().is_empty());
     }
+}
+
+#[test]
+fn a_value_near_a_small_whole_marker_is_data() {
+    assert_eq!(values(&grid("ncols 2 nrows 1 cellsize 1 nodata_value 0 1e-60 0")), "[1e-60, NaN]");
+    assert_eq!(values(&grid("ncols 1 nrows 1 cellsize 1 nodata_value 1 0.999999999")), "[0.999999999]");
+}
+
+#[test]
+fn a_mask_beside_the_file_is_not_ignored() {
+    let files = [("field.asc", "ncols 1 nrows 1 cellsize 1 5"), ("field.asc.msk", "")];
+    let error = with_files(&files, |path| read_raster(path, &ReadOptions::new())).unwrap_err();
+    assert!(error.to_string().contains("field.asc.msk"), "{error}");
 }
 
 #[test]
