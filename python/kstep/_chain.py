@@ -36,7 +36,7 @@ def _collect(
     # One of SciPy's sparse formats is also a dict.
     sparse = hasattr(type(data), "tocsr")
     mapping = isinstance(data, Mapping) and not sparse
-    if weight is not None and not graph:
+    if weight not in (None, _entries.AUTO) and not graph:
         raise InputError("`weight` names an attribute of a NetworkX graph's edges; leave it out")
     if states is not None and (graph or frame or mapping or layout == "edges"):
         raise InputError("`states` names the rows of an array, and this model names its own; leave it out")
@@ -73,7 +73,8 @@ class Chain(Model):
         error once a question needs probabilities. Edges without weights are scaled.
     transpose: The columns are the states left.
     layout: "matrix" or "edges", where the data leaves it in doubt.
-    weight: The attribute of a graph's edges; by default "probability" or "weight", if there is one.
+    weight: The attribute of a graph's edges, or None to count each edge as 1. By default it is the one
+        named like "probability" or else like "weight", if there is one.
 
     >>> chain = kstep.Chain({"sun": {"sun": 0.9, "rain": 0.1}, "rain": {"sun": 0.5, "rain": 0.5}})
     >>> chain.at(start="sun", to="rain", steps=2, exact=True)
@@ -92,7 +93,7 @@ class Chain(Model):
         rows: Rows | None = None,
         transpose: bool = False,
         layout: Layout | None = None,
-        weight: str | None = None,
+        weight: str | None = _entries.AUTO,
         max_memory: float | str | None = None,
         quiet: bool = False,
     ) -> None:

@@ -12,10 +12,12 @@ from typing import Any
 from . import _native
 from ._arrays import as_array, doubles
 from ._errors import InputError, LimitError
-from ._exact import is_a
+from ._exact import encodable, is_a
 from ._states import LOST, names_for
 
 LOST_POSITION = 2**32 - 1
+# The default of `weight`, since None means no weights, as it does in NetworkX.
+AUTO = "auto"
 # Entries go to the engine in blocks, which stay in cache and let Ctrl-C through.
 BLOCK = 1 << 16
 
@@ -204,11 +206,34 @@ def from_list(data: Iterable[Any], transpose: bool) -> Entries:
     return entries
 
 
+def _weight_attribute(edges: list[Mapping[Any, Any]]) -> tuple[Any, list[str]]:
+    """The attribute that is named like a table's column of entries, and a note on other numeric ones."""
+    keys = list(dict.fromkeys(key for attributes in edges for key in attributes))
+    names = [encodable(str(key)) for key in keys]
+    try:
+        found = _native.find_column(names, "probability")
+        found = _native.find_column(names, "weight") if found is None else found
+    except InputError:
+        raise InputError(
+            f"which of the edge attributes {keys} holds the entries? Name it with `weight`"
+        ) from None
+    weight = None if found is None else keys[found]
+    unused = [
+        name
+        for key, name in zip(keys, names, strict=True)
+        if key != weight and any(isinstance(attributes.get(key), numbers.Number) for attributes in edges)
+    ]
+    note = (
+        f"these edge attributes are not used: {', '.join(map(repr, unused))}; `weight` chooses one, or None"
+    )
+    return weight, [note] if unused else []
+
+
 def from_graph(graph: Any, weight: str | None, transpose: bool) -> Entries:
     edges = list(graph.edges(data=True))
-    present = {key for *_, attributes in edges for key in attributes}
-    if weight is None:
-        weight = next((key for key in ("probability", "weight") if key in present), None)
+    notes: list[str] = []
+    if weight == AUTO:
+        weight, notes = _weight_attribute([attributes for *_, attributes in edges])
     for source, target, attributes in edges:
         if weight is not None and weight not in attributes:
             raise InputError(f"the edge from {source!r} to {target!r} has no {weight!r}; give every edge one")
@@ -219,6 +244,7 @@ def from_graph(graph: Any, weight: str | None, transpose: bool) -> Entries:
     )
     entries = from_edges(moves, Positions(graph.nodes))
     entries.rows = "scale" if weight is None else "check"
+    entries.notes = notes
     return entries
 
 

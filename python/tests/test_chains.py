@@ -57,6 +57,7 @@ FORMS = {
     "dict": lambda: Chain(FRAME.to_dict("index")),
     "dict by column": lambda: Chain(FRAME.to_dict(), transpose=True),
     "graph": lambda: Chain(graph(nx.DiGraph, "weight")),
+    "graph, a synonym": lambda: Chain(graph(nx.DiGraph, "prob")),
     "multigraph": lambda: Chain(graph(nx.MultiDiGraph, "odds"), weight="odds"),
     "rule": lambda: Chain.from_rule("free", lambda state: FRAME.loc[state]),
     "file": lambda: Chain.read("plans.csv"),
@@ -118,6 +119,16 @@ def test_a_graph_without_weights_is_a_simple_random_walk():
     path = Chain(nx.path_graph(3))
     assert path.longrun(start=0, exact=True).to_dict() == {0: 0.25, 1: 0.5, 2: 0.25}
     assert Chain(nx.petersen_graph()).count(start=0, steps=7) == 3**7
+
+
+def test_a_graphs_numbers_are_ignored_only_on_request_or_with_a_note():
+    assert Chain(graph(nx.DiGraph, "weight"), weight=None).at(
+        start="free", to="paid", steps=1, exact=True
+    ) == Fraction(1, 3)
+    with pytest.warns(kstep.NoteWarning, match="not used: 'length'"):
+        Chain(graph(nx.DiGraph, "length"))
+    with pytest.raises(InputError, match="`weight`"):
+        Chain(nx.DiGraph([(0, 1, {"p": 1, "prob": 1})]))
 
 
 def test_states_are_any_hashable_values():
