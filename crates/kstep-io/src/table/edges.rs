@@ -12,7 +12,7 @@ use super::row::{Row, SPACES};
 use super::setup::{Meter, new_builder, read_step};
 use super::stray::Form;
 use super::sums::all_near_a_unit;
-use super::text::{self, quoted};
+use super::text::{self, listed, quoted};
 use crate::ReadOptions;
 use crate::cache::Cache;
 
@@ -45,6 +45,10 @@ struct Edges<'a> {
     /// Step, from, to and doubtful amount of the lines that wait for the end of the table.
     waiting: Vec<(u64, usize, usize, usize)>,
     last_from: usize,
+    /// The lines on which the last two states were first met.
+    newest_lines: [u64; 2],
+    /// The row just above the data.
+    header: Row,
     meter: Meter<'a>,
 }
 
@@ -72,6 +76,8 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
         doubtful: Vec::new(),
         waiting: Vec::new(),
         last_from: usize::MAX,
+        newest_lines: [0; 2],
+        header: table.titles().last().cloned().unwrap_or_default(),
         meter: Meter::new(&table.origin.name, options),
     };
     let (mut row, mut footer) = (Row::default(), Footer::default());
@@ -88,7 +94,10 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
         edges.add(&row, from)?;
     }
     let notes = table.finish(&footer, |name| edges.names.find(name).is_some())?;
-    notes.into_iter().for_each(|note| edges.builder.note(note));
+    notes
+        .into_iter()
+        .chain(edges.note_on_last(table.last_line(), rule))
+        .for_each(|note| edges.builder.note(note));
     edges.finish(rule)
 }
 
@@ -108,7 +117,9 @@ impl Edges<'_> {
         let entry = self.plan.weight.map(|column| row.get(column));
         let is_whole = !from.is_empty() && !to.is_empty() && !self.is_ragged(row);
         let is_edge = is_whole && entry.is_some_and(|entry| entry.first().is_some_and(u8::is_ascii_digit));
-        if is_edge || self.names.len() == 0 || self.names.find(to).is_some() {
+        if self.origin.separator == SPACES && self.is_sentence(row) {
+            return true;
+        } else if is_edge || self.names.len() == 0 || self.names.find(to).is_some() {
             return false;
         }
         let opening = || row.filled().next().map(|column| row.text(column)).unwrap_or_default();
@@ -122,6 +133,26 @@ impl Edges<'_> {
                     || is_remark(&opening())
             }
         }
+    }
+
+    /// Whether a row is a remark that spaces have cut into cells, such as `Source: survey 2024`.
+    fn is_sentence(&self, row: &Row) -> bool {
+        row.get(0).first().is_some_and(|first| !first.is_ascii_digit() && !first.is_ascii_lowercase())
+            && self.names.len() > 0
+            && self.names.find(row.get(self.plan.to)).is_none()
+            && !row.get(0).starts_with(b"#")
+            && !row.get(0).contains(&b' ')
+            && !row.get(1).contains(&b' ')
+            && is_remark(&format!("{} {}", row.text(0), row.text(1)))
+    }
+
+    /// Owns up to a last line that touches no other, where no row sum would show that it is a footer.
+    fn note_on_last(&self, line: u64, rule: Rows) -> Option<String> {
+        let is_apart = self.names.len() > 2 && self.newest_lines == [line; 2];
+        (is_apart && (rule != Rows::Check || self.origin.separator == SPACES)).then(|| {
+            let names = listed([2, 1].map(|back| self.names.get(self.names.len() - back)));
+            format!("line {line} ({names}) shares no state with the others; remove it if it is a footer")
+        })
     }
 
     /// Whether a row lacks cells, or has more, as an unquoted decimal comma would cause.
@@ -185,6 +216,18 @@ impl Edges<'_> {
 
     fn new_state(&mut self, row: &Row, column: usize) -> Result<usize> {
         let name = text::name(row.get(column));
+        // With a column of entries, the header gives itself away by having no number.
+        let is_heading = |at| row.text(at).eq_ignore_ascii_case(&self.header.text(at));
+        if self.plan.weight.is_none()
+            && !name.is_empty()
+            && is_heading(self.plan.from)
+            && is_heading(self.plan.to)
+        {
+            return Err(
+                Error::input("the header comes again; remove this line").within(self.origin.line(row.line))
+            );
+        }
+        self.newest_lines = [self.newest_lines[1], row.line];
         let state =
             self.names.add(&name).map_err(|error| error.within(self.origin.cell(row.line, column)))?;
         self.meter.add(2 * name.len() + 60)?;

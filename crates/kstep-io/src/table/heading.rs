@@ -75,5 +75,6 @@ pub(crate) fn is_remark(text: &str) -> bool {
     text.contains(": ")
         || text.ends_with(':')
         || text.starts_with(['#', '*', '©'])
-        || ["exported", "generated", "printed"].contains(&opening.as_str())
+        || [" row)", " rows)", " rows affected)"].iter().any(|count| text.ends_with(count))
+        || ["exported", "generated", "printed", "updated"].contains(&opening.as_str())
 }

@@ -66,7 +66,8 @@ pub(crate) struct Table {
     head: VecDeque<Row>,
     source: Source,
     next_line: u64,
-    ended: bool,
+    /// The last line that holds anything, once the end has been reached.
+    last_line: Option<u64>,
     labels: usize,
     form: Form,
     /// The rows above the data, the header among them.
@@ -103,7 +104,7 @@ impl Table {
             head: VecDeque::new(),
             source,
             next_line,
-            ended: false,
+            last_line: None,
             labels: 0,
             form: Form::default(),
             titles: Vec::new(),
@@ -136,7 +137,12 @@ impl Table {
 
     /// Whether the head is the whole table.
     pub(crate) fn is_small(&self) -> bool {
-        self.ended
+        self.last_line.is_some()
+    }
+
+    /// The last line that holds anything, once all rows have been read.
+    pub(crate) fn last_line(&self) -> u64 {
+        self.last_line.unwrap_or(0)
     }
 
     /// Adds to a complaint about the table's form that it may be on another sheet.
@@ -204,7 +210,7 @@ impl Table {
             let text = self.source.peek(wanted)?;
             let place = || self.origin.line(self.next_line);
             if text.is_empty() {
-                self.ended = true;
+                self.last_line.get_or_insert(first_line - 1);
                 return Ok(false);
             }
             let split = row.split(text, text.len() < wanted, self.origin.separator);

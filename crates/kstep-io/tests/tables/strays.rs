@@ -48,3 +48,21 @@ fn rewards_and_logs_lose_no_line_either() {
         assert!(error.contains("line 4") && error.contains("looks like a line"), "{error}");
     }
 }
+
+#[test]
+fn footers_and_repeated_headers_do_not_become_states() {
+    check(&[
+        ("from to\na b\nb a\n(2 rows)\n", "a>b=1 b>a=1"),
+        ("from to p\na b 1\n\nUpdated March 2024\n", "a>b=1"),
+        ("from to p\na b 1\nC D 1 # note: sure\n", "C>D=1 a>b=1"),
+        ("from to p\na b 1\nSource: survey 2024\n", "a>b=1"),
+    ]);
+    for lines in [1, 2000] {
+        let table = format!("from to\n{}The end\n\n", "a b\n".repeat(lines));
+        assert_noted(read(table).notes(), &format!("line {} ('The', 'end') shares no state", lines + 2));
+    }
+    check_refused(&[
+        ("from,to\na,b\nfrom,to\nb,a\n", "line 3: the header"),
+        ("from,to\na,b\nFrom,To\n", "line 3"),
+    ]);
+}
