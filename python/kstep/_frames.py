@@ -71,15 +71,21 @@ def _from_edge_table(frame: Any, transpose: bool) -> Entries:
     return entries
 
 
+def _may_be_total(label: Any, across: Any) -> bool:
+    return _means(label, "total") or (_means(label, "weight") and label not in across)
+
+
 def _without_totals(frame: Any, notes: list[str]) -> Any:
     """Drop a last row or column of sums, such as the margins of `crosstab`."""
     import numpy as np
 
     for what in ("row", "column"):
         numeric = all(dtype.kind in "iuf" for dtype in frame.dtypes)
-        if numeric and len(frame) > 1 and _means(frame.index[-1], "total"):
+        if numeric and len(frame) > 1 and _may_be_total(frame.index[-1], frame.columns):
             values = frame.fillna(0).to_numpy(dtype=float)
-            if np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-9, atol=0):
+            # Where the entries sum to 1 with it, a column such as "n" is a state.
+            is_state = not _means(frame.index[-1], "total") and np.allclose(values.sum(axis=0), 1)
+            if np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-9, atol=0) and not is_state:
                 notes.append(f"the {what} {frame.index[-1]!r} is the sum of the others, and was dropped")
                 frame = frame.iloc[:-1]
         frame = frame.T
@@ -99,7 +105,7 @@ def _from_matrix(frame: Any, transpose: bool, rows: str | None) -> Entries:
     elif _is_unlabelled(frame.columns) and frame.shape[0] == frame.shape[1]:
         numbered = set(map(str, frame.index)) == set(map(str, frame.columns))
         frame = frame if numbered else frame.set_axis(frame.index, axis=1)
-    if any(_means(label, "total") for label in (*frame.index[-1:], *frame.columns[-1:])):
+    if _may_be_total(frame.index[-1], frame.columns) or _may_be_total(frame.columns[-1], frame.index):
         frame = _without_totals(frame, notes)
     left, entered = _labels(frame.index, "row"), _labels(frame.columns, "column")
     # read_csv makes numbers of the row labels and text of the headers.

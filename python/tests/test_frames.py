@@ -32,6 +32,7 @@ def outcome(make):
         "from,to,year,p\na,b,2024,1\n",
         ",from,to\n0,a,b\n1,b,a\n",
         "state,new,old\nnew,1,3\nold,2,2\n",
+        "state,a,b,N\na,1,3,4\nb,2,2,4\n",
         "source,target,weight\n1,1,5\n1,2,5\n2,1,1\n",
         "s1,s2,count\n1,1,5\n1,2,5\n2,1,1\n",
         "s1,s2,count\n1,1,5\n1,2,5\n",

@@ -160,3 +160,17 @@ fn a_large_matrix_takes_memory_only_for_its_entries() {
             .eq((0..SIZE).map(|from| (from, Some(SIZE - 1 - from))))
     );
 }
+
+#[test]
+fn a_column_beside_the_matrix_is_not_silently_a_state() {
+    let counted = ",a,b,N\na,1,3,4\nb,2,2,4\n";
+    check(&[(counted, "a>a=1 a>b=3 b>a=2 b>b=2")]);
+    assert_noted(read(counted).notes(), "dropped");
+    assert_noted(read(",a,b,size\na,1,3,4\nb,2,3,5\n").notes(), "'size' has no row and is the sum");
+    assert_noted(read(",a,b,N\na,0.2,0.8,40\nb,0.5,0.5,7\n").notes(), "like a count");
+    assert_noted(
+        read(",a,b,,reward\na,1,3,,10\nb,2,2,,20\n").notes(),
+        "'reward' has no row and stands apart",
+    );
+    assert!(read(",a,b,n\na,0.25,0.25,0.5\nb,0.1,0.4,0.5\n").notes().is_empty());
+}

@@ -27,6 +27,7 @@ pub(super) fn read(table: Table, plan: MatrixPlan, options: &ReadOptions) -> Res
     let mut grid = Grid::read(table, plan, options)?;
     let (reading, note) = grid.spelling.settle(|| totals::reading_by_sums(&grid, options.transpose))?;
     totals::remove(&mut grid, reading)?;
+    totals::question_extra_columns(&mut grid, reading);
     grid.notes.drain(..).chain(note).for_each(|note| builder.note(note));
     let states =
         if is_named { match_names(&grid, &mut builder, options.transpose)? } else { by_position(&grid) };

@@ -1,13 +1,14 @@
 //! Telling a row or column of totals from a state that is called Total.
 
 use kstep::{Error, Result};
+use rustc_hash::FxHashSet;
 
 use super::grid::{Grid, GridRow};
 use crate::table::amount::Reading;
-use crate::table::heading::is_total;
+use crate::table::heading::{Heading, is_total};
 use crate::table::layout::Column;
 use crate::table::sums::{agrees, all_near_a_unit};
-use crate::table::text::quoted;
+use crate::table::text::{folded, quoted};
 
 /// A grid's entries in floating point, and the row and column that are named like totals.
 struct Margins<'a> {
@@ -38,7 +39,8 @@ impl<'a> Margins<'a> {
 
     /// A row's entry in the column of totals, and the sum of its others.
     fn total_and_sum(&self, row: &GridRow) -> (f64, f64) {
-        self.grid.entries(row).fold((0.0, 0.0), |(total, sum), (column, amount)| match self.values[amount] {
+        let kept = self.grid.entries(row).filter(|&(column, _)| self.grid.columns[column] != Column::Ignored);
+        kept.fold((0.0, 0.0), |(total, sum), (column, amount)| match self.values[amount] {
             value if Some(column) == self.column => (value, sum),
             value => (total, sum + value),
         })
@@ -135,4 +137,48 @@ pub(super) fn remove(grid: &mut Grid, reading: Reading) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Looks at the columns that have no row, where no sum of 1 vouches for them. One named like `N` that is
+/// the sum of the others is dropped, and any other that may not be a state gets a note.
+pub(super) fn question_extra_columns(grid: &mut Grid, reading: Reading) {
+    let rows: FxHashSet<String> =
+        grid.rows.iter().filter_map(|row| row.name.as_deref().map(folded)).collect();
+    let is_extra =
+        |(_, name): &(usize, &str)| !name.is_empty() && !is_total(name) && !rows.contains(&folded(name));
+    let ends = [grid.headings().next_back(), grid.headings().next()];
+    let mut verdict = None;
+    for (column, name) in ends.into_iter().flatten().filter(is_extra) {
+        let margins = Margins { column: Some(column), ..Margins::of(grid, reading) };
+        if margins.rows_sum_to_one() {
+            return;
+        }
+        let is_count = Heading::of(name) == Some(Heading::Weight);
+        let last_state =
+            grid.headings().rev().find(|heading| !is_extra(heading)).map_or(column, |(at, _)| at);
+        let doubt = if margins.column_adds_up() && is_count {
+            verdict = Some((
+                Some(column),
+                format!("the column {} is the sum of the others, and was dropped", quoted(name)),
+            ));
+            break;
+        } else if margins.column_adds_up() && grid.rows.len() > 1 {
+            "is the sum of the others"
+        } else if is_count {
+            "is named like a count"
+        } else if last_state < column && grid.columns[last_state..column].contains(&Column::Unnamed) {
+            "stands apart from the others"
+        } else {
+            continue;
+        };
+        let note = format!(
+            "the column {} has no row and {doubt}, but is read as a state; remove it if it is not one",
+            quoted(name)
+        );
+        verdict = verdict.or(Some((None, note)));
+    }
+    if let Some((dropped, note)) = verdict {
+        dropped.into_iter().for_each(|column| grid.columns[column] = Column::Ignored);
+        grid.notes.push(note);
+    }
 }
