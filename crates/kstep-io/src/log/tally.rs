@@ -34,13 +34,22 @@ pub(super) struct Tally<'a> {
     observations: Vec<Observation>,
     survey: Survey,
     without_state: usize,
+    without_id: usize,
     meter: Meter<'a>,
 }
 
 impl<'a> Tally<'a> {
     pub(super) fn new(meter: Meter<'a>) -> Self {
         let (ids, states) = Default::default();
-        Self { ids, states, observations: Vec::new(), survey: Survey::default(), without_state: 0, meter }
+        Self {
+            ids,
+            states,
+            observations: Vec::new(),
+            survey: Survey::default(),
+            without_state: 0,
+            without_id: 0,
+            meter,
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -67,6 +76,11 @@ impl<'a> Tally<'a> {
             // Charged like any row, so that an endless log of them is stopped too.
             return self.meter.add(size_of::<Observation>());
         }
+        let known_id = self.ids.find_near(id, self.last_id());
+        if known_id.is_none() && is_missing(id) {
+            self.without_id += 1;
+            return self.meter.add(size_of::<Observation>());
+        }
         let when = text::decode(when);
         let Some((time, style)) = time::parse(&when) else {
             let fault = format!(
@@ -76,7 +90,11 @@ impl<'a> Tally<'a> {
             return Err(Error::input(fault).within(place(1)));
         };
         self.survey.record(&when, time, style, || place(1));
-        let known_id = self.ids.find_near(id, self.last_id());
+        if known_id.is_none() && text::decode(id).is_empty() {
+            return Err(
+                Error::input("the id is missing; fill it in, or write NA to skip the row").within(place(0))
+            );
+        }
         let sizes = self.ids.size() + self.states.size();
         let id = known_id
             .map_or_else(|| self.ids.add(&text::name(id)), Ok)
@@ -91,8 +109,11 @@ impl<'a> Tally<'a> {
     /// Counts the transitions. `source` names the log in errors.
     pub(super) fn finish(self, period: Option<Period>, source: &str, mut notes: Vec<String>) -> Result<Fit> {
         if self.is_empty() {
-            return Err(Error::input("no row has a state; check the file, and name the column with --state")
-                .within(source));
+            let fault = match self.without_id {
+                0 => "no row has a state; check the file, and name the column with --state",
+                _ => "no row has both an id and a state; check the file, and name the column with --id",
+            };
+            return Err(Error::input(fault).within(source));
         }
         let clock = self.survey.settle(period, self.observations.iter().map(|seen| seen.time))?;
         let place = |(order, seen): (usize, Observation)| {
@@ -133,6 +154,7 @@ impl<'a> Tally<'a> {
         let skipped = [
             (gaps, "gap", "of more than one period"),
             (self.without_state, "row", "whose state is empty or NA"),
+            (self.without_id, "row", "whose id is NA"),
         ];
         let skipped: Vec<String> = skipped
             .iter()
@@ -145,8 +167,18 @@ impl<'a> Tally<'a> {
             format!("an id has two states at once ({times}, first {id}); the later line counts")
         }));
         notes.extend(self.states.note_on(&self.states.twins()));
+        notes.extend(
+            twin_ids(&self.ids)
+                .map(|pair| format!("{}, and are read as two ids", self.ids.describe_twins(pair))),
+        );
         Ok(arrange(&self.states, counts, notes))
     }
+}
+
+/// Two ids that may be one. Programs write `1` and `1.0`, so those are looked for however many there are.
+fn twin_ids(ids: &Names) -> Option<(usize, usize)> {
+    let whole = |id: usize| Some((ids.find(ids.get(id).strip_suffix(".0")?.as_bytes())?, id));
+    (0..ids.len()).find_map(whole).or_else(|| ids.twins().first().copied())
 }
 
 /// Puts the states in order of name, numbers first, so that the order of the log's rows does not show.

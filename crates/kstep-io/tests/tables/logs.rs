@@ -125,3 +125,13 @@ fn damaged_rows_are_refused() {
         assert!(outcome.as_ref().is_err_and(|error| error.to_string().contains(words)), "{log}\n{outcome:?}");
     }
 }
+
+#[test]
+fn doubtful_ids_are_owned_up_to() {
+    let fit = |log: &str| read(&format!("id,time,state\n1,1,a\n1,2,a\n{log}"), &FitOptions::new());
+    assert_noted(fit("1.0,3,b\n1.0,4,a\n").unwrap().notes(), "'1' and '1.0'");
+    let nameless = fit("NA,1,a\nNA,2,b\n").unwrap();
+    assert_eq!(counts(&nameless), "a>a:1");
+    assert_noted(nameless.notes(), "2 rows whose id is NA");
+    assert!(fit(",3,b\n").unwrap_err().to_string().contains("the id is missing"));
+}
