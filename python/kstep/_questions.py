@@ -71,10 +71,10 @@ class Model(Pickled):
         if switch(options.get("explain"), "explain"):
             error = f"error:   {answer.relative_error():.1e} ({answer.accuracy()})"
             print(plan_of(answer), error, sep="\n", file=sys.stderr)
-        if "plot" in files:
-            answer.plot(files["plot"])
         if "output" in files:
-            answer.write(files["output"], options.get("format") and str(options["format"]))
+            answer.write(files["output"], options.get("format") and str(options["format"]), files.get("plot"))
+        elif "plot" in files:
+            answer.plot(files["plot"])
         if question in ("recurrence", "lump"):
             return lumping_of(answer, self._space) if question == "lump" else recurrence_of(answer)
         value = answer.value()

@@ -169,3 +169,9 @@ def test_optional_libraries_are_not_imported():
         "print({'pandas', 'scipy', 'networkx'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_a_table_that_cannot_be_written_leaves_no_plot(folder):
+    with pytest.raises(FileNotFoundError):
+        knight(steps=[1, 2], plot="a.svg", output="nowhere/a.csv")
+    assert not (folder / "a.svg").exists()

@@ -32,12 +32,17 @@ pub(crate) fn ask(question: Question, args: &AskArgs) -> Result<()> {
     if !quiet {
         notes.iter().chain(answer.notes()).for_each(|note| terminal::note(note));
     }
-    if let Some(plot) = &plot {
-        plot.draw(&answer, &query, model.board())?;
-    }
-    // On a terminal, the picture takes the table's place.
-    if !(plot.is_some() && destination.is_screen()) {
-        destination.answer(&answer, &query, &model)?;
+    let deliver = || destination.answer(&answer, &query, &model);
+    match (&plot, &destination) {
+        (None, _) => deliver()?,
+        (Some(plot), Destination::Standard(_)) => {
+            plot.draw(&answer, &query, model.board(), || Ok(()))?;
+            // On a terminal, the picture takes the table's place.
+            if !destination.is_screen() {
+                deliver()?;
+            }
+        }
+        (Some(plot), _) => plot.draw(&answer, &query, model.board(), deliver)?,
     }
     if args.explain {
         terminal::tell(&explanation(&answer));

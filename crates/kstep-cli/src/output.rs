@@ -181,9 +181,23 @@ impl<'a> Plot<'a> {
         Err(Error::input(fault).within("--plot"))
     }
 
-    pub(crate) fn draw(&self, answer: &Answer, query: &Query, board: Option<&Board>) -> Result<()> {
+    /// Draws the picture, which replaces its file only once `deliver` has succeeded too.
+    pub(crate) fn draw(
+        &self,
+        answer: &Answer,
+        query: &Query,
+        board: Option<&Board>,
+        deliver: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         let picture = kstep_plot::render(answer, query, board, self.format)?;
-        kstep_io::write_file(self.path, |out| out.write_all(&picture).map_err(terminal::cannot_write))
+        // Kept apart, so that the table's error is not put down to the picture's file.
+        let mut delivered = Ok(());
+        let drawn = kstep_io::write_file(self.path, |out| {
+            out.write_all(&picture).and_then(|()| out.flush()).map_err(terminal::cannot_write)?;
+            delivered = deliver();
+            delivered.clone()
+        });
+        delivered.and(drawn)
     }
 }
 

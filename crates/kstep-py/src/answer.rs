@@ -32,6 +32,31 @@ impl Answer {
         kstep_plot::render(&self.answer, &self.query, self.board.as_ref().map(|model| &model.board), format)
     }
 
+    /// Draws the picture, which replaces its file only once `then` has succeeded too.
+    fn draw(&self, path: &Path, then: impl FnOnce() -> Result<()>) -> Result<()> {
+        let format = kstep_plot::Format::from_path(path).map_err(|error| error.within("--plot"))?;
+        let (picture, mut other) = (self.picture(format)?, Ok(()));
+        let drawn = kstep_io::write_file(path, |out| {
+            out.write_all(&picture)
+                .and_then(|()| out.flush())
+                .map_err(|error| Error::io(error.to_string()))?;
+            other = then();
+            other.clone()
+        });
+        other.and(drawn)
+    }
+
+    fn save(&self, path: &Path, format: Option<kstep_io::Format>) -> Result<()> {
+        if format.is_none() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("asc")) {
+            return kstep_io::write_file(path, |out| self.write_raster(out));
+        }
+        let format = format.map_or_else(|| kstep_io::Format::from_path(path), Ok)?;
+        kstep_io::write_file(path, |out| match (self.answer.lumping(), format) {
+            (Some(lumping), kstep_io::Format::Csv) => kstep_io::write_lumped_chain(out, lumping),
+            _ => kstep_io::write_answer(out, &self.answer, format),
+        })
+    }
+
     fn write_raster(&self, out: &mut dyn Write) -> Result<()> {
         match &self.board {
             Some(Board { board, ground: Some(ground) }) => ground.write_asc(out, &self.answer, board),
@@ -42,11 +67,6 @@ impl Answer {
 
 fn key<'a>(row: Row<'a>, start: bool) -> Option<State<'a>> {
     if start { row.start() } else { row.state() }
-}
-
-fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
-    let failed = |error: std::io::Error| Error::io(error.to_string()).within(path.display());
-    kstep_io::write_file(path, |out| out.write_all(bytes).map_err(failed))
 }
 
 #[pymethods]
@@ -173,23 +193,19 @@ impl Answer {
     }
 
     fn plot(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        released(py, || {
-            let format = kstep_plot::Format::from_path(&path).map_err(|error| error.within("--plot"))?;
-            write_bytes(&path, &self.picture(format)?)
-        })
+        released(py, || self.draw(&path, || Ok(())))
     }
 
-    fn write(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> PyResult<()> {
+    /// Writes the answer, and its picture if `plot` names a file. If one fails, neither is replaced.
+    fn write(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        format: Option<&str>,
+        plot: Option<PathBuf>,
+    ) -> PyResult<()> {
         let format = format.map(|format| parse::<kstep_io::Format>(format, "--format")).transpose()?;
-        released(py, || {
-            if format.is_none() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("asc")) {
-                return kstep_io::write_file(&path, |out| self.write_raster(out));
-            }
-            let format = format.map_or_else(|| kstep_io::Format::from_path(&path), Ok)?;
-            kstep_io::write_file(&path, |out| match (self.answer.lumping(), format) {
-                (Some(lumping), kstep_io::Format::Csv) => kstep_io::write_lumped_chain(out, lumping),
-                _ => kstep_io::write_answer(out, &self.answer, format),
-            })
-        })
+        let save = || self.save(&path, format);
+        released(py, || plot.map_or_else(save, |plot| self.draw(&plot, save)))
     }
 }

@@ -83,3 +83,13 @@ fn a_full_standard_output_is_an_error() {
     let outcome = Shell::new().run(&format!("{CURVE} > /dev/full"));
     assert!(outcome.status == 1 && outcome.err.contains("standard output"), "{}", outcome.err);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_table_that_cannot_be_written_leaves_the_old_plot() {
+    let shell = Shell::new();
+    shell.write("a.svg", "old");
+    let outcome = shell.run(&format!("{CURVE} --plot a.svg --format csv --output /dev/full"));
+    assert!(outcome.status == 1 && !outcome.err.contains("a.svg"), "{}", outcome.err);
+    assert_eq!(shell.read("a.svg"), "old");
+}
