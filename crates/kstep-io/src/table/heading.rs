@@ -78,3 +78,16 @@ pub(crate) fn is_remark(text: &str) -> bool {
         || [" row)", " rows)", " rows affected)"].iter().any(|count| text.ends_with(count))
         || ["exported", "generated", "printed", "updated"].contains(&opening.as_str())
 }
+
+/// Whether a line has a word that belongs to a title, and hardly to a list of states.
+pub(crate) fn is_title(line: &str) -> bool {
+    line.split(' ')
+        .any(|word| ["matrix", "transitions", "probabilities", "markov"].contains(&key(word).as_str()))
+        && !line.contains([',', ';', '\t', '|'])
+}
+
+/// The state in a label such as `From A` or `to_a`, where `word` is its first word.
+pub(crate) fn without_direction<'a>(label: &'a str, word: &str) -> Option<&'a str> {
+    let (first, rest) = label.split_once([' ', '_', ':'])?;
+    Some(rest.trim_start()).filter(|rest| first.eq_ignore_ascii_case(word) && !rest.is_empty())
+}

@@ -174,3 +174,31 @@ fn a_column_beside_the_matrix_is_not_silently_a_state() {
     );
     assert!(read(",a,b,n\na,0.25,0.25,0.5\nb,0.1,0.4,0.5\n").notes().is_empty());
 }
+
+#[test]
+fn a_square_may_have_a_title_as_wide_as_itself() {
+    for top in ["Table 1\n0.5 0.5\n0 1\n", "Year,2024\n0.5,0.5\n0,1\n", "Transition matrix\n0.5 0.5\n0 1\n"] {
+        check(&[(top, "0>0=0.5 0>1=0.5 1>1=1")]);
+        assert_noted(read(top).notes(), "as a title");
+    }
+    let counts = "0,1,2\n5,1,3\n1,2,2\n0,0,1\n";
+    check_refused(&[(counts, "may number the columns")]);
+    assert_eq!(
+        states(&read_with(counts, &ReadOptions::new().layout(Layout::Matrix)).unwrap()),
+        ["0", "1", "2"]
+    );
+}
+
+#[test]
+fn labels_may_be_serial_numbers_or_say_their_direction() {
+    let named = "a>a=0.5 a>b=0.5 b>b=1";
+    check(&[
+        ("\"\",\"V1\",\"V2\"\n\"1\",0.5,0.5\n\"2\",0,1\n", "1>1=0.5 1>2=0.5 2>2=1"),
+        (",0,1\na,0.5,0.5\nb,0,1\n", named),
+        (",a,b\n0,0.5,0.5\n1,0,1\n", named),
+        (",To b,To a\nFrom a,0.5,0.5\nFrom b,1,0\n", named),
+    ]);
+    let by_column = ",from_a,from_b\nto_a,0.5,0\nto_b,0.5,1\n";
+    check_refused(&[(by_column, "--transpose")]);
+    assert_eq!(entries(&read_with(by_column, &ReadOptions::new().transpose(true)).unwrap()), named);
+}

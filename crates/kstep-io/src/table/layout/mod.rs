@@ -6,6 +6,7 @@
 mod headed;
 mod named;
 mod shape;
+mod square;
 
 use kstep::Result;
 

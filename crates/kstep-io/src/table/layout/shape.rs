@@ -6,7 +6,7 @@ use kstep::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::named::{self, Corner};
-use super::{Column, Columns, EdgePlan, MatrixPlan, Plan};
+use super::{Column, Columns, EdgePlan, MatrixPlan, Plan, square};
 use crate::Layout;
 use crate::table::amount::{Kind, Reading, Spelling};
 use crate::table::columns::EdgeColumns;
@@ -33,6 +33,11 @@ pub(super) fn decide(head: &Head, layout: Option<Layout>) -> Result<Plan> {
         .within(&head.origin.name));
     }
     let mut shape = Shape { head, data: body.clone(), header: None, columns: head.used_columns(body) };
+    if layout != Some(Layout::Edges)
+        && let Some(plan) = square::find(head, shape.data.clone(), &shape.columns)
+    {
+        return Ok(Plan::Matrix(plan));
+    }
     if shape.starts_with_header() {
         shape.header = shape.data.next();
     }
@@ -164,6 +169,10 @@ impl Shape<'_> {
             || (columns > 3 && !self.holds_names(self.columns[2], 0))
         {
             Ok(self.matrix())
+        } else if self.starts_with_numbering() {
+            Err(self.ambiguous(
+                "this line may number the columns of a matrix, or be an edge between numbered states",
+            ))
         } else if let Some(row) = self
             .data
             .clone()

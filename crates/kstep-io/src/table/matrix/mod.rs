@@ -3,9 +3,10 @@
 mod grid;
 mod totals;
 
-use kstep::{Chain, ChainBuilder, Number, Result};
+use kstep::{Chain, ChainBuilder, Error, Number, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::heading::without_direction;
 use super::layout::{Columns, MatrixPlan};
 use super::reader::Table;
 use super::setup::new_builder;
@@ -69,8 +70,9 @@ fn by_position(grid: &Grid) -> States {
 
 /// Makes the states, in the header's order if the rows keep to it and otherwise in the rows' order.
 fn match_names(grid: &Grid, builder: &mut ChainBuilder, transposed: bool) -> Result<States> {
-    let rows: Vec<&str> = grid.rows.iter().filter_map(|row| row.name.as_deref()).collect();
+    let mut rows: Vec<&str> = grid.rows.iter().filter_map(|row| row.name.as_deref()).collect();
     let mut columns: Vec<&str> = grid.headings().map(|(_, name)| name).collect();
+    strip_directions(&mut rows, &mut columns, transposed).map_err(|error| error.within(&grid.origin.name))?;
     if let Some((heading, row)) = respell_headings(&mut columns, &rows) {
         builder.note(format!("the column {} is taken to be the state {}", quoted(heading), quoted(row)));
     }
@@ -100,6 +102,23 @@ fn match_names(grid: &Grid, builder: &mut ChainBuilder, transposed: bool) -> Res
         of_column[column] = Some(builder.state(name)?);
     }
     Ok(States { of_row, of_column })
+}
+
+/// Makes `From A` and `To A` the state `A`, if every row has one of those words and every column the other.
+fn strip_directions<'a>(rows: &mut Vec<&'a str>, columns: &mut Vec<&'a str>, transposed: bool) -> Result<()> {
+    let strip = |labels: &[&'a str], word| -> Option<Vec<&'a str>> {
+        labels.iter().map(|label| without_direction(label, word)).collect()
+    };
+    let (left, entered) = if transposed { (columns, rows) } else { (rows, columns) };
+    if let Some(states) = strip(left, "from").zip(strip(entered, "to")) {
+        (*left, *entered) = states;
+    } else if strip(left, "to").and(strip(entered, "from")).is_some() {
+        return Err(Error::input(match transposed {
+            true => "its rows say that they are the states left; leave --transpose out",
+            false => "its columns say that they are the states left; use --transpose",
+        }));
+    }
+    Ok(())
 }
 
 fn without<'a>(names: &[&'a str], others: &[&str]) -> Vec<&'a str> {

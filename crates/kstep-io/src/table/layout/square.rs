@@ -1,0 +1,101 @@
+//! Squares of numbers whose edges are dressed: a title above, or labels that do not simply recur.
+
+use std::ops::Range;
+
+use super::named::{self, Corner};
+use super::{Column, Columns, MatrixPlan};
+use crate::table::amount::Kind;
+use crate::table::head::Head;
+use crate::table::heading::{is_title, is_total, without_direction};
+use crate::table::text::{self, quoted};
+
+/// The plan for the table in these rows and columns, if its first row is a title or such a header.
+pub(super) fn find(head: &Head, rows: Range<usize>, columns: &[usize]) -> Option<MatrixPlan> {
+    let square = Square { head, top: rows.start, below: rows.start + 1..rows.end, columns };
+    if square.below.is_empty() || columns.len() < 2 {
+        return None;
+    }
+    square.titled().or_else(|| square.numbered_on_one_side()).or_else(|| square.with_directions())
+}
+
+struct Square<'a> {
+    head: &'a Head<'a>,
+    top: usize,
+    below: Range<usize>,
+    columns: &'a [usize],
+}
+
+impl Square<'_> {
+    fn bare(&self, names: Option<usize>, note: String) -> MatrixPlan {
+        let columns = Columns::Bare(self.columns[self.columns.len() - 1] + 1);
+        MatrixPlan { skip: self.below.start, names, columns, notes: vec![note] }
+    }
+
+    /// A title such as `Table 1` may have just as many cells as the square under it.
+    fn titled(&self) -> Option<MatrixPlan> {
+        let Self { head, top, columns, .. } = *self;
+        let row = &head.rows[top];
+        let has_fractions = |row: usize| columns.iter().any(|&column| head.is_fraction(row, column));
+        let is_square = self.below.len() == columns.len()
+            && self.below.clone().all(|row| head.count(row, Kind::Text) == 0);
+        // Above whole numbers, `a,1` may be an edge.
+        let is_mixed = head.kind(top, columns[0]) == Kind::Text
+            && head.count(top, Kind::Number) > 0
+            && !has_fractions(top)
+            && self.below.clone().any(has_fractions);
+        let title = row.joined(head.origin.separator);
+        (is_square && (is_mixed || is_title(&title))).then(|| {
+            self.bare(None, format!("line {}, {}, was skipped as a title", row.line, quoted(&title)))
+        })
+    }
+
+    /// R and pandas number the side that has no names: 0, 1, ... or 1, 2, ... or V1, V2, ...
+    fn numbered_on_one_side(&self) -> Option<MatrixPlan> {
+        let Self { head, top, .. } = *self;
+        let (row, (&first, others)) = (&head.rows[top], self.columns.split_first()?);
+        if !row.get(first).is_empty() || (head.is_whole && self.below.len() != others.len()) {
+            return None;
+        }
+        let counts = |cells: Vec<&[u8]>| {
+            let from =
+                |start: usize| cells.iter().zip(start..).all(|(cell, at)| *cell == at.to_string().as_bytes());
+            cells.len() > 1 && (from(0) || from(1))
+        };
+        let has_headings = others.iter().all(|&column| head.kind(top, column) == Kind::Text);
+        let has_row_names = self.below.clone().all(|row| head.kind(row, first) == Kind::Text);
+        let headings =
+            others.iter().map(|&column| row.get(column)).map(|cell| cell.strip_prefix(b"V").unwrap_or(cell));
+        if (has_headings || has_row_names) && counts(headings.collect()) {
+            let note = "the columns are only numbered, so they take the names of the rows, in order";
+            return Some(self.bare(Some(first), note.into()));
+        } else if !has_headings || !counts(self.below.clone().map(|row| head.rows[row].get(first)).collect())
+        {
+            return None;
+        }
+        let column = |column: usize| match text::name(row.get(column)) {
+            _ if column == first => Column::Ignored,
+            name if name.is_empty() => Column::Unnamed,
+            name => Column::State(name.into()),
+        };
+        let columns = Columns::Headed(row.line, (0..row.len()).map(column).collect());
+        let note =
+            format!("the rows are only numbered, so they take the names on line {}, in order", row.line);
+        Some(MatrixPlan { skip: self.below.start, names: None, columns, notes: vec![note] })
+    }
+
+    /// Rows such as `From A` under headings such as `To A`, or the other way round.
+    fn with_directions(&self) -> Option<MatrixPlan> {
+        let Self { head, top, .. } = *self;
+        let (&names, others) = self.columns.split_first()?;
+        let says = |row: usize, column: usize, word| {
+            let name = head.rows[row].text(column);
+            is_total(&name) || without_direction(&name, word).is_some()
+        };
+        let fits = |[of_rows, of_columns]: [&'static str; 2]| {
+            self.below.clone().all(|row| says(row, names, of_rows))
+                && others.iter().all(|&column| says(top, column, of_columns))
+        };
+        (fits(["from", "to"]) || fits(["to", "from"]))
+            .then(|| named::plan(head, Corner { header: top, names, shift: 0 }))
+    }
+}
