@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from . import _native
 from ._errors import InputError
-from ._exact import MOST, integer
+from ._exact import integer
 from ._real import Real, wrap
 
 
@@ -21,17 +21,18 @@ def knight_probability(n: int, k: int, row: int, column: int) -> Real:
     # Checking first would be a large part of a small call.
     try:
         answer = _native.knight_probability(n, k, row, column)
-    except (TypeError, OverflowError):
-        cell = integer(row, "row", -MOST), integer(column, "column", -MOST)
-        answer = _native.knight_probability(integer(n, "n", 1), integer(k, "k"), *cell)
+    except (TypeError, OverflowError, InputError):
+        size = integer(n, "n", 1)
+        cell = integer(row, "row", 0, size - 1), integer(column, "column", 0, size - 1)
+        answer = _native.knight_probability(size, integer(k, "k"), *cell)
     chance: Real = wrap(answer.value(), answer)
     return chance
 
 
-def _cell(cell: Sequence[int], name: str) -> list[int]:
+def _cell(cell: Sequence[int], name: str, shape: Sequence[int]) -> list[int]:
     if isinstance(cell, str) or not hasattr(cell, "__len__") or len(cell) != 2:
         raise InputError(f"`{name}` must be a row and a column, such as [1, 2], not {cell!r}")
-    return [integer(at, name, 1) for at in cell]
+    return [integer(at, name, 1, length) for at, length in zip(cell, shape, strict=True)]
 
 
 def number_of_ways(n: int, m: int, k: int, source: Sequence[int], dest: Sequence[int]) -> int:
@@ -44,6 +45,6 @@ def number_of_ways(n: int, m: int, k: int, source: Sequence[int], dest: Sequence
     """
     shape = [integer(n, "n", 1), integer(m, "m", 1)]
     ways: int = _native.number_of_ways(
-        shape, integer(k, "k"), _cell(source, "source"), _cell(dest, "dest")
+        shape, integer(k, "k"), _cell(source, "source", shape), _cell(dest, "dest", shape)
     ).value()
     return ways

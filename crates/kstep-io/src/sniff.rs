@@ -39,6 +39,9 @@ const MATLAB: Content = Content::Refused(
 const GRASS: Content =
     Content::Refused("this is a GRASS grid; export it as an ESRI ASCII grid or GeoTIFF, with r.out.gdal");
 const WIDE_TEXT: Content = Content::Refused("only tables and maps may be in UTF-16; save this file as UTF-8");
+const CARRIAGE_RETURNS: Content = Content::Refused(
+    "the lines of this model file end in a carriage return alone; save it with LF or CRLF line ends",
+);
 
 /// The keys of an ESRI ASCII grid's header.
 pub(crate) const GRID_KEYS: [&str; 10] = [
@@ -66,6 +69,15 @@ pub(crate) fn content(source: &mut Source) -> Result<Content> {
             match of_text(encoding_rs::UTF_8.decode(head).0.as_bytes(), &extension) {
                 Content::Other => Content::Other,
                 _ => WIDE_TEXT,
+            }
+        }
+        [0xef, 0xbb, 0xbf, text @ ..] | text
+            if text.trim_ascii_end().contains(&b'\r') && !text.contains(&b'\n') =>
+        {
+            let mended: Vec<u8> = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+            match of_text(&mended, &extension) {
+                Content::MatrixMarket | Content::Drn | Content::Prism | Content::Storm => CARRIAGE_RETURNS,
+                content => content,
             }
         }
         [0xef, 0xbb, 0xbf, text @ ..] | text => of_text(text, &extension),

@@ -104,7 +104,8 @@ impl Spelling {
     }
 
     pub(super) fn read(&mut self, cell: &[u8], place: impl Fn() -> String) -> Result<Amount> {
-        let (number, clue) = parse(cell).map_err(|error| error.within(place()))?;
+        let refusal = |error| if cell.starts_with(b"=") { unsaved_formula(cell) } else { error };
+        let (number, clue) = parse(cell).map_err(|error| refusal(error).within(place()))?;
         match clue {
             Clue::Nothing => {}
             Clue::Count => self.has_counts = true,
@@ -178,6 +179,13 @@ impl Spelling {
         ))
         .within(place)
     }
+}
+
+fn unsaved_formula(cell: &[u8]) -> Error {
+    Error::input(format!(
+        "{} is a formula with no saved value; open the file in a spreadsheet program, and save it again",
+        quoted(&text::decode(cell))
+    ))
 }
 
 fn parse(cell: &[u8]) -> Result<(Number, Clue)> {

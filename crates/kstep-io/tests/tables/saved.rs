@@ -24,7 +24,11 @@ fn a_workbook_gives_its_first_used_sheet_or_the_one_named() {
 fn a_workbook_s_faults_name_the_sheet_and_the_cell() {
     let message =
         |name| read_chain(&saved("plant.xlsx"), &ReadOptions::new().sheet(name)).unwrap_err().to_string();
-    assert!(message("Formula").contains("sheet 'Formula', cell C2: '=1-B2'"), "{}", message("Formula"));
+    assert!(
+        message("Formula").contains("sheet 'Formula', cell C2: '=1-B2' is a formula with no saved value"),
+        "{}",
+        message("Formula")
+    );
     assert!(message("Mvoes").contains("'Moves'"));
     assert!(
         read_reward(&saved("plant.xlsx"), &ReadOptions::new()).unwrap_err().to_string().contains("--sheet")
