@@ -161,7 +161,7 @@ class Chain(Model):
         wanted, values = [id, time, state], list[dict[str, Hashable]]()
         source: str | tuple[list[str], list[list[str]]]
         if is_a(log, "pandas", "DataFrame"):
-            headers, columns, values = _frames.log_columns(log, wanted)
+            headers, columns, values = _frames.log_columns(log, wanted, period is not None)
             source = headers, columns
             values = (
                 values if state is None or str(state) not in headers else [values[headers.index(str(state))]]

@@ -13,7 +13,7 @@ from . import _native
 from ._arrays import as_array, doubles
 from ._errors import InputError, LimitError
 from ._exact import encodable, is_a
-from ._states import LOST, names_for
+from ._states import LOST, is_own_name, names_for
 
 LOST_POSITION = 2**32 - 1
 # The default of `weight`, since None means no weights, as it does in NetworkX.
@@ -49,7 +49,7 @@ class Entries:
 
     def objects(self) -> tuple[Hashable, ...] | None:
         """The states, if the engine's own would not do."""
-        if isinstance(self.states, int) or all(type(state) is str for state in self.states):
+        if isinstance(self.states, int) or all(map(is_own_name, self.states)):
             return None
         return tuple(self.states)
 

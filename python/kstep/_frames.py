@@ -175,11 +175,11 @@ def _log_text(cell: Any) -> str:
     if is_a(cell, "pandas", "Period"):
         return _log_text(cell.start_time)
     # A column of whole numbers turns to floats when one is missing.
-    return text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return encodable(text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
 
 
 def log_columns(
-    frame: Any, wanted: Iterable[Any]
+    frame: Any, wanted: Iterable[Any], has_period: bool
 ) -> tuple[list[str], list[list[str]], list[dict[str, Hashable]]]:
     """An event log's headers, its columns as text, and for each column the value behind each text."""
     import numpy as np
@@ -192,7 +192,9 @@ def log_columns(
     columns, values = [], []
     for _, column in frame.items():
         codes, distinct = column.factorize()
-        texts = [_log_text(cell) for cell in distinct.tolist()]
+        # Periods are numbered, and so need no `period` to tell which follows which.
+        numbered = not has_period and is_a(column.dtype, "pandas", "PeriodDtype") and column.dtype.freq.n == 1
+        texts = [_log_text(cell.ordinal if numbered else cell) for cell in distinct.tolist()]
         columns.append(np.array([*texts, ""], dtype=object)[codes].tolist())
         values.append(dict(zip(texts, distinct.tolist(), strict=True)))
     return [str(header) for header in frame.columns], columns, values

@@ -10,7 +10,7 @@ from typing import Any, Final, TypeAlias
 
 from . import _native
 from ._errors import InputError, LimitError
-from ._exact import MOST, integer, is_a, text
+from ._exact import MOST, encodable, integer, is_a, text
 
 # A kind ("text", "name" or "box"), what it names, and its weight.
 Item: TypeAlias = tuple[str, Any, str | None]
@@ -53,6 +53,10 @@ class Space:
         """The user's state for one of the engine's."""
         return name
 
+    def has_truth_values(self) -> bool:
+        """Whether True or False is a state, so that a list of them is no mask."""
+        return False
+
     def masked(self, mask: Any) -> list[Item]:
         import numpy as np
 
@@ -87,7 +91,7 @@ class Space:
             return [self.at(index) for state, index in self.every(option) if value(state)]
         if not is_a(value, "numpy", "ndarray"):
             value = list(value)
-            if not any(isinstance(member, bool) or is_a(member, "numpy", "bool_") for member in value):
+            if not any(map(_is_truth, value)) or self.has_truth_values():
                 return self._listed(value, option)
         return self._from_array(value, option)
 
@@ -126,6 +130,10 @@ def _from_series(series: Any, option: str) -> Any:
     return list(series)
 
 
+def _is_truth(value: Any) -> bool:
+    return isinstance(value, bool) or is_a(value, "numpy", "bool_")
+
+
 def _is_collection(value: Any) -> bool:
     return callable(value) or (isinstance(value, Iterable) and not isinstance(value, str | bytes))
 
@@ -138,7 +146,7 @@ class Cells(Space):
 
     def one(self, value: Any, option: str) -> Item | None:
         if isinstance(value, str):
-            return "text", value, None
+            return "text", encodable(value), None
         if isinstance(value, range) and value.step != 1:
             return None
         if isinstance(value, range | slice) or not _is_collection(value):
@@ -199,16 +207,22 @@ class Cells(Space):
         ]
 
 
+def is_own_name(state: Hashable) -> bool:
+    """Whether a state is text that the engine can take as it is."""
+    return type(state) is str and (state.isascii() or encodable(state) == state)
+
+
 def names_for(states: Sequence[Hashable]) -> list[str]:
     """A distinct name for each state, for the engine, whose states are text. Text keeps its own."""
-    taken = {state for state in states if type(state) is str}
+    taken = set(filter(is_own_name, states))
     names, repeats = [], 1
     for state in states:
         name = str(state)
-        if type(state) is not str:
+        if not is_own_name(state):
+            name = stem = encodable(name)
             while name in taken:
                 repeats += 1
-                name = f"{state} #{repeats}"
+                name = f"{stem} #{repeats}"
             taken.add(name)
         names.append(name)
     return names
@@ -241,6 +255,9 @@ class States(Space):
     def state(self, name: Any) -> Any:
         return self._object_of.get(name, name)
 
+    def has_truth_values(self) -> bool:
+        return any(_is_truth(self.state(self._find(truth))) for truth in (False, True))
+
     def _find(self, value: Any) -> str | None:
         try:
             return self._name_of.get(value)
@@ -254,7 +271,7 @@ class States(Space):
         if isinstance(value, str):
             # The engine trims text, and a name of the user's may have blanks at its ends.
             exact = not value or (value != value.strip() and value in self.names)
-            return "name" if exact else "text", value, None
+            return "name" if exact else "text", encodable(value), None
         if isinstance(value, float):
             raise InputError(
                 f"`{option}`: {value} is not a state; for a distribution, give a dict of weights or an "
@@ -269,7 +286,7 @@ class States(Space):
                 return None
         elif _is_collection(value):
             return None
-        return "name", str(value), None
+        return "name", encodable(str(value)), None
 
     def _listed(self, members: list[Any], option: str) -> list[Item]:
         weights = any(isinstance(member, float) for member in members)

@@ -220,3 +220,24 @@ def test_fit_takes_dates_and_keeps_the_states_of_the_log(convert):
 def test_fit_guesses_the_usual_headers():
     from_frame, from_file = Chain.fit(pd.read_csv("visits.csv")), Chain.fit("visits.csv")
     assert from_frame.to_pandas(exact=True).equals(from_file.to_pandas(exact=True))
+
+
+@pytest.mark.parametrize("frequency", ["D", "W", "M", "Q", "Y"])
+def test_a_column_of_periods_needs_no_period(frequency):
+    times = pd.period_range("2023-12-31", periods=3, freq=frequency)
+    chain = Chain.fit(pd.DataFrame({"id": 1, "time": times, "state": list("aba")}))
+    assert chain.to_pandas()["count"].tolist() == [1, 1]
+
+
+def test_where_true_and_false_are_states_a_list_of_them_is_no_mask():
+    chain = Chain({True: {True: 0.25, False: 0.75}, False: {False: 1}})
+    assert chain.at(start=True, to=[False], steps=1) == 0.75
+    assert chain.at(start=True, to=[True, False], steps=1) == 1
+    assert chain.at(start=True, to=np.array([True, False]), steps=1) == 0.25
+
+
+def test_a_state_may_hold_a_lone_surrogate():
+    chain = Chain({"\udc80": {"\\udc80": 1}, "\\udc80": {"\udc80": 1}})
+    assert chain.at(start="\udc80", steps=2).to_dict() == {"\udc80": 1}
+    with pytest.raises(InputError):
+        chain.at(start="\udc81", steps=1)
