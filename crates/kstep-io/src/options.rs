@@ -1,5 +1,6 @@
 //! How to read a file.
 
+use std::fmt;
 use std::str::FromStr;
 
 use kstep::{Error, Result, Rows};
@@ -123,6 +124,7 @@ impl ReadOptions {
 ///
 /// ```
 /// assert_eq!("edges".parse(), Ok(kstep_io::Layout::Edges));
+/// assert_eq!(kstep_io::Layout::Edges.to_string(), "edges");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -131,6 +133,15 @@ pub enum Layout {
     Matrix,
     /// A line for each transition.
     Edges,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Matrix => "matrix",
+            Self::Edges => "edges",
+        })
+    }
 }
 
 impl FromStr for Layout {

@@ -7,7 +7,7 @@ use kstep::{Chain, ChainBuilder, Number, Result};
 /// ```
 /// use kstep_io::{FitOptions, fit_rows};
 /// let rows = [["7", "1", "new"], ["7", "2", "gone"]].map(|row| row.map(String::from).to_vec());
-/// let fit = fit_rows(&["id", "time", "state"], rows.into_iter(), &FitOptions::new())?;
+/// let fit = fit_rows(&["id", "time", "state"], rows, &FitOptions::new())?;
 /// assert_eq!(fit.transitions().collect::<Vec<_>>(), [("new", "gone", kstep::Number::ONE, 1)]);
 /// assert!(fit.notes()[0].contains("absorbing"));
 /// assert_eq!(fit.chain()?.states().len(), 2);

@@ -106,7 +106,7 @@ fn read_header(table: &mut Table, options: &FitOptions) -> Result<(columns::Colu
 /// ```
 pub fn fit_rows(
     headers: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
+    rows: impl IntoIterator<Item = Vec<String>>,
     options: &FitOptions,
 ) -> Result<Fit> {
     const SOURCE: &str = "the log";
@@ -115,7 +115,7 @@ pub fn fit_rows(
     let columns = columns::find(&headings, options, &mut notes)?;
     let reading = ReadOptions::new();
     let mut tally = Tally::new(Meter::new(SOURCE, &reading));
-    for (row, number) in rows.zip(1u64..) {
+    for (row, number) in rows.into_iter().zip(1u64..) {
         if row.len() != headers.len() {
             let (cells, wanted) = (counted(row.len(), "cell"), counted(headers.len(), "heading"));
             return Err(Error::input(format!("row {number} has {cells} for {wanted}; give one for each")));

@@ -22,7 +22,7 @@ impl FitOptions {
     /// ```
     /// # use kstep_io::*;
     /// let rows = [["7", "1", "new"], ["7", "2", "gone"]];
-    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec());
     /// assert_eq!(fit_rows(&["id", "time", "state"], rows, &FitOptions::new())?.transitions().count(), 1);
     /// # Ok::<(), kstep::Error>(())
     /// ```
@@ -35,7 +35,7 @@ impl FitOptions {
     /// ```
     /// # use kstep_io::*;
     /// let rows = [["u1", "A1", "1", "new"], ["u2", "A1", "2", "gone"]];
-    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec());
     /// let fit = fit_rows(&["user", "hull", "time", "state"], rows, &FitOptions::new().id("hull"))?;
     /// assert_eq!(fit.transitions().count(), 1);
     /// # Ok::<(), kstep::Error>(())
@@ -50,7 +50,7 @@ impl FitOptions {
     /// ```
     /// # use kstep_io::*;
     /// let rows = [["7", "1", "2", "new"], ["7", "2", "1", "gone"]];
-    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec());
     /// let fit = fit_rows(&["id", "time", "due", "state"], rows, &FitOptions::new().time("due"))?;
     /// assert_eq!(fit.transitions().next().unwrap().0, "gone");
     /// # Ok::<(), kstep::Error>(())
@@ -65,7 +65,7 @@ impl FitOptions {
     /// ```
     /// # use kstep_io::*;
     /// let rows = [["7", "1", "new"], ["7", "2", "gone"]];
-    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec());
     /// let fit = fit_rows(&["id", "time", "bucket"], rows, &FitOptions::new().state("bucket"))?;
     /// assert_eq!(fit.transitions().next().unwrap().0, "new");
     /// # Ok::<(), kstep::Error>(())
@@ -80,7 +80,7 @@ impl FitOptions {
     /// ```
     /// # use kstep_io::*;
     /// let rows = [["7", "2024-03-31", "new"], ["7", "2024-06-30", "gone"]];
-    /// # let rows = rows.map(|row| row.map(String::from).to_vec()).into_iter();
+    /// # let rows = rows.map(|row| row.map(String::from).to_vec());
     /// let fit = fit_rows(&["id", "date", "state"], rows, &FitOptions::new().period(Period::Quarter))?;
     /// assert_eq!(fit.transitions().count(), 1);
     /// # Ok::<(), kstep::Error>(())

@@ -1,5 +1,6 @@
 //! The forms that an answer can be written in.
 
+use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -10,6 +11,7 @@ use kstep::{Error, Result};
 /// ```
 /// use kstep_io::Format;
 /// assert_eq!("bfile".parse(), Ok(Format::Bfile));
+/// assert_eq!(Format::Bfile.to_string(), "bfile");
 /// assert_eq!(Format::from_path("out/curve.CSV".as_ref()), Ok(Format::Csv));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +41,17 @@ impl Format {
                 "the name '{}' does not tell the format; end it in .csv, .json, .txt or .bfile",
                 path.display()
             ))
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Text => "text",
+            Self::Csv => "csv",
+            Self::Json => "json",
+            Self::Bfile => "bfile",
         })
     }
 }
