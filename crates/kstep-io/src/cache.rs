@@ -3,6 +3,8 @@
 use kstep::Result;
 use rustc_hash::FxHashMap;
 
+use crate::words::packed;
+
 /// A file with more distinct words than this gains little from a cache.
 const MOST_WORDS: usize = 1 << 14;
 const LONGEST_WORD: usize = 1000;
@@ -13,19 +15,6 @@ pub(crate) struct Cache<T> {
     long: FxHashMap<Box<[u8]>, u32>,
     /// The last one may be of a word that is not remembered.
     meanings: Vec<T>,
-}
-
-/// The bytes of a word of up to 8, unless it ends in a zero, which would pass for padding.
-#[inline]
-fn packed(word: &[u8]) -> Option<u64> {
-    match (word.first_chunk(), word.last_chunk()) {
-        _ if word.len() > 8 || word.last() == Some(&0) => None,
-        (Some(&first), Some(&last)) => {
-            let [first, last] = [first, last].map(|half| u64::from(u32::from_le_bytes(half)));
-            Some(first | last << (8 * (word.len() - 4)))
-        }
-        _ => Some(word.iter().rfold(0, |key, &byte| key << 8 | u64::from(byte))),
-    }
 }
 
 impl<T> Cache<T> {

@@ -55,6 +55,33 @@ pub(crate) fn leading_integer(text: &[u8]) -> Option<(usize, &[u8])> {
     (1..=19).contains(&(text.len() - rest.len())).then_some((usize::try_from(value).ok()?, rest))
 }
 
+/// The bytes of a word of up to 8, unless it ends in a zero, which would pass for padding.
+#[inline]
+pub(crate) fn packed(word: &[u8]) -> Option<u64> {
+    match (word.first_chunk(), word.last_chunk()) {
+        _ if word.len() > 8 || word.last() == Some(&0) => None,
+        (Some(&first), Some(&last)) => {
+            let [first, last] = [first, last].map(|half| u64::from(u32::from_le_bytes(half)));
+            Some(first | last << (8 * (word.len() - 4)))
+        }
+        _ => Some(word.iter().rfold(0, |key, &byte| key << 8 | u64::from(byte))),
+    }
+}
+
+/// The value of a word of 1 to 8 digits, all converted at once.
+#[inline]
+pub(crate) fn short_integer(word: &[u8]) -> Option<usize> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // The shift pads the number with zeros in front.
+    let digits = (packed(word)? ^ each(b'0')).checked_shl(64 - 8 * word.len() as u32)?;
+    if (digits.wrapping_add(each(0x76)) | digits) & each(0x80) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000) + (fours >> 32)) as u32 as usize)
+}
+
 pub(crate) fn is_integer(word: &[u8]) -> bool {
     !word.is_empty() && word.iter().all(u8::is_ascii_digit)
 }
@@ -86,4 +113,20 @@ pub(crate) fn quoted(text: &[u8]) -> String {
         shown.chars().map(visible).collect::<String>(),
         if text.len() > LONGEST { "..." } else { "" }
     )
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn short_integers_are_read_as_the_standard_library_reads_them() {
+        for length in 0..=9 {
+            for (at, byte) in (0..length.max(1)).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+                let mut word = *b"987654329";
+                word[at] = byte;
+                let word = &word[..length];
+                let expected = str::from_utf8(word).ok().filter(|_| length <= 8 && super::is_integer(word));
+                assert_eq!(super::short_integer(word), expected.map(|digits| digits.parse().unwrap()));
+            }
+        }
+    }
 }

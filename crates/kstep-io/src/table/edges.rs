@@ -59,7 +59,7 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
         (plan.from, plan.to) = (plan.to, plan.from);
     }
     let rule = options.rows.unwrap_or(if plan.weight.is_some() { Rows::Check } else { Rows::Scale });
-    let mut builder = new_builder(ChainBuilder::named(), &table, &plan.notes, options);
+    let mut builder = new_builder(ChainBuilder::numbered(0), &table, &plan.notes, options);
     builder.rows(rule);
     let mut edges = Edges {
         plan,
@@ -169,7 +169,7 @@ impl Edges<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, row: &Row, known_from: Option<usize>) -> Result<()> {
         if self.is_ragged(row) {
             return Err(self.origin.ragged(row, self.plan.width));
@@ -214,6 +214,7 @@ impl Edges<'_> {
         }
     }
 
+    #[inline(never)]
     fn new_state(&mut self, row: &Row, column: usize) -> Result<usize> {
         let name = text::name(row.get(column));
         // With a column of entries, the header gives itself away by having no number.
@@ -231,7 +232,6 @@ impl Edges<'_> {
         let state =
             self.names.add(&name).map_err(|error| error.within(self.origin.cell(row.line, column)))?;
         self.meter.add(2 * name.len() + 60)?;
-        self.builder.state(&name)?;
         Ok(state)
     }
 
@@ -256,6 +256,7 @@ impl Edges<'_> {
             trial.is_ok_and(|chain| rows_sum_to_one(&chain, |state| state)).then_some(Reading::Decimals)
         })?;
         let mut builder = self.completed(builder, reading)?;
+        builder.name_states((0..self.names.len()).map(|state| self.names.get(state)))?;
         let twins = self.names.twins();
         let total = ["Total", "total", "TOTAL", "Sum", "sum", "SUM", "Grand Total"]
             .into_iter()

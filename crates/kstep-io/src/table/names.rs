@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Index, same};
 use super::text::{self, quoted};
-use crate::words::leading_integer;
+use crate::words::short_integer;
 
 /// Tables with more names than this are written by programs, which spell them one way.
 const MOST_PROOFREAD: usize = 50_000;
@@ -38,29 +38,29 @@ impl Names {
         String::from_utf8_lossy(self.all.get(id))
     }
 
-    /// The number after the stem, if the name is just that, without leading zeros.
-    #[inline]
+    /// The number after the stem, if the name is just that, in up to 8 digits without leading zeros.
+    #[inline(always)]
     fn serial(&self, name: &[u8]) -> Option<usize> {
         let (stem, digits) = name.split_at_checked(self.stem.len())?;
         let is_plain = stem.iter().zip(&self.stem).all(|(a, b)| a == b) && !matches!(digits, [b'0', _, ..]);
-        leading_integer(digits).filter(|(_, rest)| is_plain && rest.is_empty()).map(|(serial, _)| serial)
+        short_integer(digits).filter(|_| is_plain)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_name(&self, name: &[u8]) -> Option<usize> {
         let listed = self.serial(name).and_then(|serial| self.by_serial.get(serial)?.checked_sub(1));
         listed.map(|id| id as usize).or_else(|| self.all.find(name))
     }
 
     /// The number of the name in a cell. `likely` is tried first, since sorted tables repeat names.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_near(&self, cell: &[u8], likely: usize) -> Option<usize> {
         let repeats = likely < self.len() && same(self.all.get(likely), cell) && cell.first() != Some(&b'\'');
         if repeats { Some(likely) } else { self.find(cell) }
     }
 
     /// The number of the name in a cell, if it has been met.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, cell: &[u8]) -> Option<usize> {
         if cell.first() != Some(&b'\'') {
             let known = self.find_name(cell);
@@ -68,6 +68,11 @@ impl Names {
                 return known;
             }
         }
+        self.find_decoded(cell)
+    }
+
+    #[cold]
+    fn find_decoded(&self, cell: &[u8]) -> Option<usize> {
         self.find_name(text::name(cell).as_bytes())
     }
 

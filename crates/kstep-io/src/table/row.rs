@@ -85,7 +85,7 @@ impl Row {
     }
 
     /// Becomes the first row of `text`. `None` asks for more text, which `is_all` rules out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn split(&mut self, text: &[u8], is_all: bool, separator: u8) -> Result<Option<Taken>> {
         self.bytes.clear();
         self.spans.clear();

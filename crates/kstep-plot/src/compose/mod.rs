@@ -124,7 +124,10 @@ impl<'a> Subject<'a> {
     /// The distinct cells of the table, up to `most` of them.
     fn first_cells(&self, place: Place, most: usize) -> HashSet<&'a [i64]> {
         let mut cells = HashSet::new();
-        for cell in self.entries().filter_map(|entry| entry.key.split(place).0) {
+        let cells_of = |entry: Entry<'a>| entry.key.split(place).0;
+        let has_column =
+            if place == Place::Start { self.has_starts() } else { self.last_key_header().is_some() };
+        for cell in self.entries().take_while(|_| has_column).filter_map(cells_of) {
             if cells.insert(cell) && cells.len() == most {
                 break;
             }

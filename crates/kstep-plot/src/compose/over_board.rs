@@ -45,9 +45,9 @@ impl<'a> Subject<'a> {
         let mut panels: Vec<_> = (groups.keys.iter().zip(&chosen))
             .filter_map(|(key, chosen)| chosen.map(|_| Panel::new(key.caption(), &grid, background)))
             .collect();
-        for entry in self.entries() {
+        self.entries().for_each(|entry| {
             let (cell, rest) = entry.key.split(place);
-            let Some(panel) = chosen[groups.number(rest)].map(|panel| &mut panels[panel]) else { continue };
+            let Some(panel) = chosen[groups.number(rest)].map(|panel| &mut panels[panel]) else { return };
             if let Some(&[row, column]) = cell {
                 grid.tile(row.into(), column.into())
                     .into_iter()
@@ -55,7 +55,7 @@ impl<'a> Subject<'a> {
             } else if let Some(fate) = entry.key.label {
                 panel.remark(&format!("{fate} {}", decimal(entry.value).label(0)));
             }
-        }
+        });
         let is_labelled = groups.keys.iter().any(|key| key.label.is_some());
         Ok(HeatMap {
             heading,
@@ -76,17 +76,17 @@ impl<'a> Subject<'a> {
         let mut panels = Groups::default();
         let (mut low, mut high) = ([i64::MAX; 2], [i64::MIN; 2]);
         let (mut colors, mut checkered) = (Vec::new(), true);
-        for entry in self.entries() {
+        self.entries().for_each(|entry| {
             let (cell, rest) = entry.key.split(place);
             let panel = panels.number(rest);
-            let Some(&[row, column]) = cell else { continue };
+            let Some(&[row, column]) = cell else { return };
             (low, high) = ([low[0].min(row), low[1].min(column)], [high[0].max(row), high[1].max(column)]);
             if checkered && !decimal(entry.value).is_zero() {
                 colors.resize(panels.keys.len(), None);
                 let color = (row ^ column) & 1;
                 checkered = *colors[panel].get_or_insert(color) == color;
             }
-        }
+        });
         Survey { panels, extent: [0, 1].map(|axis| low[axis].into()..=high[axis].into()), checkered }
     }
 

@@ -20,7 +20,10 @@ impl Subject<'_> {
                 start => format!("from {start}"),
             })
         };
-        let setting: Vec<_> = self.board.map(ToString::to_string).into_iter().chain(start).collect();
+        let given = self.query.get_given().map(|given| format!("if lost in {}", self.quoted(given)));
+        let rate = self.query.get_discount_rate().map(|rate| format!("discount rate {rate}"));
+        let setting: Vec<_> =
+            [self.board.map(ToString::to_string), start, given, rate].into_iter().flatten().collect();
         let details = if setting.is_empty() { vec![] } else { vec![capitalized(&setting.join(", ")) + "."] };
         Heading { title: self.title(), details }
     }
@@ -87,7 +90,7 @@ impl Subject<'_> {
     }
 
     /// What the key after the start and the step is, if the table has one.
-    fn last_key_header(&self) -> Option<&'static str> {
+    pub(super) fn last_key_header(&self) -> Option<&'static str> {
         self.answer.table().columns().iter().find_map(|header| match header.as_str() {
             "state" | "row" | "x0" => Some(self.noun()),
             header => ["fate", "statistic", "kind"].into_iter().find(|&known| known == header),

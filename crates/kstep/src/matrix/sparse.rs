@@ -97,6 +97,7 @@ impl SparseBuilder {
         Self { starts: vec![0], columns: Vec::new(), ids: Vec::new() }
     }
 
+    #[inline]
     pub(crate) fn rows(&self) -> usize {
         self.starts.len() - 1
     }

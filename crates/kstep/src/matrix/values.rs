@@ -99,6 +99,7 @@ impl Total {
 }
 
 impl Values {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.entries.len()
     }

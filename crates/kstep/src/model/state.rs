@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 use rustc_hash::FxBuildHasher;
 
 /// A state of a model, as the user knows it. It prints in the form that a [`Set`](crate::Set) reads.
@@ -70,6 +70,28 @@ impl Names {
         Self::Listed { text: String::new(), ends: Vec::new(), index: HashTable::new() }
     }
 
+    /// The names, or else the position of the first that repeats an earlier one.
+    pub(crate) fn of(names: impl Iterator<Item = impl AsRef<str>>) -> Result<Self, usize> {
+        let (mut text, mut ends, mut hashes) = (String::new(), Vec::new(), Vec::new());
+        for name in names {
+            text.push_str(name.as_ref());
+            ends.push(text.len());
+            hashes.push(short_hash(name.as_ref()));
+        }
+        let mut index = HashTable::with_capacity(ends.len());
+        for (state, hash) in hashes.into_iter().enumerate() {
+            let is_same = |known: &(u32, u32)| {
+                known.1 == hash && listed(&text, &ends, known.0 as usize) == listed(&text, &ends, state)
+            };
+            match index.entry(spread(hash), is_same, |known| spread(known.1)) {
+                Entry::Occupied(_) => return Err(state),
+                Entry::Vacant(place) => place.insert((state as u32, hash)),
+            };
+        }
+        Ok(Self::Listed { text, ends, index })
+    }
+
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Numbered { count, .. } => *count,

@@ -377,8 +377,7 @@ pub(super) fn lanczos(form: &Form, layout: Option<&Layout>, tolerance: f64) -> (
     let (refines, few) = (krylov::refines(run, tolerance), run.probes.len() <= krylov::FEW_PROBES);
     let results = run.function.len() as f64 * if run.function.is_sum() { 2.0 } else { 1.0 };
     let reading = reading(form, Arithmetic::Double, 0.0);
-    let (passes, extra) =
-        if few { (if refines { 2.0 } else { 1.2 }, 2.0 * reading) } else { (4.0, 0.2 * results * cells) };
+    let (passes, extra) = if few { (1.2, 2.0 * reading) } else { (4.0, 0.2 * results * cells) };
     let iteration = 2.0 * one + if cells > 5e5 { 2.6 } else { 1.8 } * cells + extra + 150.0;
     let has_holes = run.operator.states < run.operator.live.len();
     let setup = run.operator.live.len() as f64 * if refines || has_holes { 130.0 } else { 15.0 }

@@ -85,7 +85,7 @@ impl Planner<'_> {
             .fold(f64::INFINITY, f64::min);
         let lumping = cost::lumping(&form);
         // A board's symmetries are already folded, and it rarely has more to give.
-        let share = if form.matrix().is_some() { 0.4 } else { 0.08 };
+        let share = if form.matrix().is_some() { 0.4 } else { 0.04 };
         let worthwhile = if best.is_finite() {
             lumping.seconds < share * best
         } else {

@@ -371,6 +371,28 @@ impl Query {
         self.to.as_ref()
     }
 
+    /// The set that a lifetime is conditioned on, if one was given.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// assert_eq!(Query::new(Question::Lifetime).given("default").get_given(), Some(&Set::from("default")));
+    /// ```
+    pub fn get_given(&self) -> Option<&Set> {
+        self.given.as_ref()
+    }
+
+    /// The discount rate, if one was given.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let query = Query::new(Question::Reward).discount_rate("3%".parse()?);
+    /// assert_eq!(query.get_discount_rate().unwrap().to_string(), "0.03");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn get_discount_rate(&self) -> Option<&Number> {
+        self.discount_rate.as_ref()
+    }
+
     /// The steps, if they were given.
     ///
     /// ```

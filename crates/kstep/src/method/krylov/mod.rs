@@ -115,7 +115,7 @@ pub(crate) fn float(
         };
     let plain = setting.results(&run, &first, top, (1.0, 0))?;
     // Errors are small beside the vector's norm, so a result that is not far below that needs no second run.
-    if !refine && run.probes.len() <= FEW_PROBES {
+    if run.probes.len() <= FEW_PROBES {
         let probes = run.probes.listed(&run.operator.live);
         let lightest =
             setting.weights.iter().copied().filter(|&weight| weight > 0.0).fold(f64::INFINITY, f64::min);

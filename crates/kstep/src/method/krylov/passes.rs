@@ -11,8 +11,6 @@ use crate::ring::{Attempt, Double, Extended, Failure};
 
 /// With more probes than this, the result is built as a vector and read at the end.
 pub(crate) const FEW_PROBES: usize = 32;
-/// How far rounding moves the Lanczos matrix, as the slow modes see it.
-const DRIFT: f64 = 4.0 * ROUNDING;
 
 pub(super) struct Setting<'a> {
     pub fold: Fold,
@@ -176,6 +174,8 @@ impl Setting<'_> {
         });
         let mut kernel = Kernel::new(Double::new(), run, self.layout(run, Cones::None).as_ref())?;
         let mut results = vec![None; run.function.len() * probes];
+        let shift =
+            self.refines.then(|| top.distance(Long::from_f64(spectrum.top / factor / factor)).over(top));
         let noise = 16.0 * ROUNDING * ((spectrum.parts.len() as f64).sqrt() + polish as f64);
         let mut add = |at: usize, scale: Long, value: f64, doubt: f64| {
             let value = Real::new(scale * Long::from_f64(value), doubt / value.abs())
@@ -192,12 +192,12 @@ impl Setting<'_> {
             });
             for (step, phase, term) in terms {
                 let (shares, scale) = (spectrum.shares(term, top), scale(term, phase));
-                let drift = DRIFT * term.sensitivity(top);
+                let sensitivity = term.sensitivity(top);
                 for probe in (0..probes).filter(|&probe| !kernel.reader.is_blind(probe, phase as u128)) {
                     let readings = &projected[phase][probe];
                     let products = (0..shares.len()).map(|at| shares[at] * spectrum.parts[at] * readings[at]);
                     let doubt = noise * products.clone().map(f64::abs).sum::<f64>()
-                        + drift * spectrum.condition(&shares, readings, self.refines);
+                        + spectrum.doubt(&shares, readings, sensitivity, shift);
                     add(step * probes + probe, scale, products.sum(), doubt);
                 }
             }
@@ -212,9 +212,8 @@ impl Setting<'_> {
             kernel.stepper.advance(2 * polish + phase as u64, self.budget);
             // Each probe is taken to see the modes as the input does. The second run checks the rest.
             let (scale, shares) = (scale(term, phase), spectrum.shares(term, top));
-            let [moving, all] =
-                [self.refines, false].map(|known| spectrum.condition(&shares, &spectrum.parts, known));
-            let error = noise + DRIFT * term.sensitivity(top) * moving / all;
+            let size: f64 = shares.iter().zip(&spectrum.parts).map(|(share, part)| share * part * part).sum();
+            let error = noise + spectrum.doubt(&shares, &spectrum.parts, term.sensitivity(top), shift) / size;
             kernel.read(phase as u128, |probe, value| {
                 add(step * probes + probe, scale, value, error * value.abs())
             });

@@ -1,8 +1,10 @@
 //! Functions of the squared operator, through the eigenvalues of its Lanczos matrix.
 
 use super::tridiagonal::Eigen;
-use crate::number::Long;
+use crate::number::{Long, ROUNDING};
 
+/// How far rounding moves the Lanczos matrix, as the slow modes see it.
+const DRIFT: f64 = 4.0 * ROUNDING;
 /// Eigenvalues this close to the top one are copies of it, which rounding makes.
 const COPY: f64 = 3e-14;
 /// A copy that is still on its way shows itself by a part in the input of about a rounding over its distance.
@@ -96,15 +98,32 @@ impl Spectrum {
         self.shares(term, true_top).iter().zip(&self.parts).map(|(share, part)| part * share).collect()
     }
 
-    /// How far the sum of the shares, each times the input's part and a probe's reading, can move
-    /// when the matrix moves by 1. With `top_is_known`, the top eigenvalue stays where it is.
-    pub(super) fn condition(&self, shares: &[f64], readings: &[f64], top_is_known: bool) -> f64 {
-        let length = |vector: &[f64]| {
-            let terms =
-                vector.iter().zip(shares).zip(&self.gaps).filter(|term| !top_is_known || *term.1 > 0.0);
-            terms.map(|((item, share), _)| item * item * share).sum::<f64>().sqrt()
+    /// How far rounding can move the sum of the shares, each times the input's part and a probe's
+    /// reading. `sensitivity` is the function's own. If the top eigenvalue was found again, `shift`
+    /// says how far that moved it, and the others with it. Its vector is still in doubt.
+    pub(super) fn doubt(
+        &self,
+        shares: &[f64],
+        readings: &[f64],
+        sensitivity: f64,
+        shift: Option<f64>,
+    ) -> f64 {
+        // A vector's length in the top mode, in the others that last, and in the others by their nearness.
+        let lengths = |vector: &[f64]| {
+            let mut squares = [0.0; 3];
+            for ((item, share), &gap) in vector.iter().zip(shares).zip(&self.gaps) {
+                if shift.is_some() && gap == 0.0 {
+                    squares[0] += item * item;
+                } else {
+                    squares[1] += item * item * share;
+                    squares[2] += (item * sensitivity.min(gap.recip())).powi(2);
+                }
+            }
+            squares.map(f64::sqrt)
         };
-        length(&self.parts) * length(readings)
+        let (input, probe) = (lengths(&self.parts), lengths(readings));
+        (DRIFT + shift.unwrap_or(0.0)) * sensitivity * input[1] * probe[1]
+            + DRIFT * (input[0] * probe[2] + input[2] * probe[0])
     }
 
     /// Whether the last basis vectors no longer add anything to the function of the input.

@@ -175,6 +175,32 @@ impl ChainBuilder {
         self.names.push(name).ok_or_else(unknown)
     }
 
+    /// Names all the states at once, in order, in place of any earlier names or numbers. For a
+    /// large chain this is faster than [`ChainBuilder::state`]. The names must be distinct.
+    ///
+    /// ```
+    /// # use kstep::*;
+    /// let mut builder = ChainBuilder::numbered(0);
+    /// builder.include(1)?;
+    /// assert!(builder.name_states(["up", "up"]).is_err());
+    /// builder.name_states(["up", "down"])?;
+    /// assert_eq!(builder.build()?.states().last(), Some(State::Name("down")));
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn name_states(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let repeated = |state| Error::input(format!("the name at position {state} repeats an earlier one"));
+        let names = Names::of(names.into_iter()).map_err(repeated)?;
+        if names.len() < self.names.len() {
+            return Err(Error::input(format!(
+                "there are {} states, and {} names",
+                self.names.len(),
+                names.len()
+            )));
+        }
+        self.names = names;
+        self.check_size(self.names.len())
+    }
+
     /// Makes sure that there is a state at this position. A numbered chain grows to hold it.
     ///
     /// ```
@@ -186,10 +212,11 @@ impl ChainBuilder {
     /// ```
     #[inline]
     pub fn include(&mut self, state: usize) -> Result<()> {
-        let known = self.names.len();
-        if state < known {
-            return Ok(());
-        } else if state >> 12 != known >> 12 {
+        if state < self.names.len() { Ok(()) } else { self.extend_to(state) }
+    }
+
+    fn extend_to(&mut self, state: usize) -> Result<()> {
+        if state >> 12 != self.names.len() >> 12 {
             self.check_size(state.saturating_add(1))?;
         }
         match &mut self.names {
@@ -256,7 +283,7 @@ impl ChainBuilder {
         self.push(from, OUT, weight)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, from: usize, to: u32, weight: Weight) -> Result<()> {
         self.include(from)?;
         match weight.id {

@@ -1,7 +1,10 @@
 //! Hardware doubles: the fast path. Callers watch the range.
 
+mod rows;
+
 use dashu_int::UBig;
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch};
+use rows::{add_paired_rows, add_rows, are_paired, weigh_rows};
 
 use super::{Attempt, Failure, Float, Imported, Ring};
 use crate::matrix::Values;
@@ -23,73 +26,6 @@ impl Double {
     #[inline(always)]
     pub(crate) fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
         dispatch!(self.0, simd => { let _ = simd; work() })
-    }
-}
-
-/// Adds in a balanced tree, which is both more accurate and more parallel than a chain.
-#[inline(always)]
-fn tree_sum<T: Copy + std::ops::Add<Output = T>, const N: usize>(term: impl Fn(usize) -> T) -> T {
-    // A macro, since a closure that is not inlined would lose the SIMD level.
-    macro_rules! four {
-        ($first:literal) => {
-            match N.saturating_sub($first) {
-                ..=1 => term($first),
-                2 => term($first) + term($first + 1),
-                3 => term($first) + term($first + 1) + term($first + 2),
-                _ => (term($first) + term($first + 1)) + (term($first + 2) + term($first + 3)),
-            }
-        };
-    }
-    match N {
-        ..=4 => four!(0),
-        5..=8 => four!(0) + four!(4),
-        _ => four!(0) + four!(4) + four!(8),
-    }
-}
-
-#[inline(always)]
-fn add_rows<S: Simd, const N: usize>(simd: S, out: &mut [f64], rows: &[&[f64]], weight: f64, keep: bool) {
-    let (length, lanes) = (out.len(), S::f64s::LEN);
-    let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..length]);
-    if keep || length < lanes {
-        for (at, out) in out.iter_mut().enumerate() {
-            let term = weight
-                * tree_sum::<f64, N>(
-                    #[inline(always)]
-                    |row| rows[row][at],
-                );
-            *out = if keep { *out + term } else { term };
-        }
-        return;
-    }
-    // The last vector overlaps the one before it, so no cell is left to a scalar loop.
-    macro_rules! vector_at {
-        ($at:expr) => {
-            let sum = tree_sum::<_, N>(
-                #[inline(always)]
-                |row| S::f64s::from_slice(simd, &rows[row][$at..$at + lanes]),
-            );
-            (sum * weight).store_slice(&mut out[$at..$at + lanes]);
-        };
-    }
-    let (mut at, last) = (0, length - lanes);
-    while at < last {
-        vector_at!(at);
-        at += lanes;
-    }
-    vector_at!(last);
-}
-
-#[inline(always)]
-fn weigh_rows<const N: usize>(out: &mut [f64], rows: &[&[f64]], weights: &[&[f64]]) {
-    let length = out.len();
-    let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..length]);
-    let weights: [&[f64]; N] = std::array::from_fn(|row| &weights[row][..length]);
-    for (at, out) in out.iter_mut().enumerate() {
-        *out = tree_sum::<f64, N>(
-            #[inline(always)]
-            |row| rows[row][at] * weights[row][at],
-        );
     }
 }
 
@@ -174,6 +110,11 @@ impl Ring for Double {
 
     #[inline]
     fn add_rows(self, out: &mut [f64], rows: &[&[f64]], &weight: &f64, keep: bool) {
+        if !keep && are_paired::<1>(rows) {
+            return dispatch!(self.0, simd => add_paired_rows::<_, 1, 2>(simd, out, rows, weight));
+        } else if !keep && are_paired::<2>(rows) {
+            return dispatch!(self.0, simd => add_paired_rows::<_, 2, 4>(simd, out, rows, weight));
+        }
         macro_rules! by_count {
             ($($count:literal)*) => {
                 match rows.len() {
@@ -229,10 +170,12 @@ mod tests {
     #[test]
     fn every_simd_level_gives_the_same_bits() {
         let cells: Vec<f64> = (1..200).map(|cell| 1.0 / f64::from(cell)).collect();
-        for (count, length, keep) in
-            (1..=8).flat_map(|count| (0..40).map(move |length| (count, length, length % 3 == 0)))
+        let knights = [vec![1, 2, 30, 32, 61, 63, 90, 91], vec![1, 3, 30, 34, 61, 65, 90, 92]];
+        let layouts = (1..=8).map(|count| Vec::from_iter((0..count).map(|row| row * 7))).chain(knights);
+        for (firsts, length) in layouts.flat_map(|firsts| (0..40).map(move |length| (firsts.clone(), length)))
         {
-            let rows: Vec<&[f64]> = (0..count).map(|row| &cells[row * 7..][..length]).collect();
+            let keep = length % 3 == 0;
+            let rows: Vec<&[f64]> = firsts.iter().map(|&first| &cells[first..][..length]).collect();
             let [best, baseline] = [Level::new(), Level::baseline()].map(|level| {
                 let mut out = vec![0.5; length];
                 Double(level).add_rows(&mut out, &rows, &0.3, keep);
