@@ -1,10 +1,14 @@
 //! A sparse matrix laid out for products with a dense vector.
 //!
 //! Within each window of states, rows are sorted by length. The inner loop then has a fixed
-//! length, so it is unrolled and never mispredicted. The product is bound by memory, so an entry
-//! holds only the number of its value, in one or two bytes, wherever the values are few enough.
+//! length, so it is unrolled and never mispredicted. It is bound by its loads, so rows with the
+//! same weights share them.
 
 #![allow(unsafe_code)]
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
 use crate::matrix::{Sparse, members, within};
@@ -13,6 +17,10 @@ use crate::ring::Ring;
 const WINDOW: usize = 2048;
 /// Less work than this is not worth a thread.
 const TASK: usize = 100_000;
+/// Rows share their weights only if so few are left, which stay in cache.
+const MOST_SHARED: usize = 1 << 13;
+/// A vector of fewer entries stays in cache from step to step.
+const CACHED: usize = 1 << 17;
 
 pub(super) struct Gather<R: Ring> {
     ring: R,
@@ -25,24 +33,45 @@ pub(super) struct Gather<R: Ring> {
 }
 
 struct Window {
-    first_entry: usize,
+    /// How many live rows come before it, and where its entries are.
+    first_row: usize,
+    entries: Range<usize>,
     /// The live rows, counted from the start of the window.
     rows: Vec<u16>,
     /// A length, and the number of rows that have it.
     groups: Vec<(u32, u32)>,
+    /// The columns that it reads beyond those of the window before, where the matrix is banded.
+    fresh: Range<usize>,
 }
 
 enum Weights<T> {
-    Few {
-        ids: Vec<u8>,
-        table: Box<[T; 256]>,
-    },
-    /// Every id is a position in the table.
-    Several {
-        ids: Vec<u16>,
-        table: Vec<T>,
-    },
-    Many(Vec<T>),
+    /// For each entry, a position in the table.
+    ByEntry { ids: Vec<u16>, table: Vec<T> },
+    /// For each row, where its weights start in the table.
+    ByRow { firsts: Vec<u32>, table: Vec<T> },
+}
+
+/// The entries of each row, in the order in which rows are stored.
+fn spans(windows: &[Window]) -> impl Iterator<Item = Range<usize>> {
+    let groups = windows.iter().flat_map(|window| &window.groups);
+    let lengths = groups.flat_map(|&(length, count)| std::iter::repeat_n(length as usize, count as usize));
+    lengths.scan(0, |first, length| Some(std::mem::replace(first, *first + length)..*first))
+}
+
+impl<T: Clone> Weights<T> {
+    /// The weights by row, if the distinct rows are few.
+    fn shared(windows: &[Window], ids: &[u16], items: &[T]) -> Option<Self> {
+        let (mut known, mut firsts, mut table) = (FxHashMap::default(), Vec::new(), Vec::new());
+        for row in spans(windows).map(|span| &ids[span]) {
+            let first = *known.entry(row).or_insert(table.len());
+            if first == table.len() {
+                (first + row.len() <= MOST_SHARED).then_some(())?;
+                table.extend(row.iter().map(|&id| items[usize::from(id)].clone()));
+            }
+            firsts.push(first as u32);
+        }
+        Some(Self::ByRow { firsts, table })
+    }
 }
 
 impl<R: Ring> Gather<R> {
@@ -56,44 +85,49 @@ impl<R: Ring> Gather<R> {
             true => inside(state).for_each(|(column, _)| cursor[column as usize] += 1),
             false => cursor[state] = inside(state).count() as u32,
         });
-        let (mut entries, longest) = (0, cursor.iter().max().copied().unwrap_or(0) as usize);
+        let (mut live_rows, mut entries, longest) =
+            (0, 0, cursor.iter().max().copied().unwrap_or(0) as usize);
         let window = |(live, cursor): (&[bool], &mut [u32])| {
             let mut rows: Vec<u16> = members(live).map(|row| row as u16).collect();
             rows.sort_by_key(|&row| cursor[row as usize]);
             let same = rows.chunk_by(|&a, &b| cursor[a as usize] == cursor[b as usize]);
             let groups = same.map(|same| (cursor[same[0] as usize], same.len() as u32)).collect();
-            let first_entry = entries;
+            let (first_row, first_entry) = (live_rows, entries);
+            live_rows += rows.len();
             rows.iter().for_each(|&row| {
                 entries += std::mem::replace(&mut cursor[row as usize], entries as u32) as usize
             });
-            Window { first_entry, rows, groups }
+            Window { first_row, entries: first_entry..entries, rows, groups, fresh: 0..0 }
         };
-        let windows = live.chunks(WINDOW).zip(cursor.chunks_mut(WINDOW)).map(window).collect();
-        let mut columns = vec![0; entries];
-        let mut weights = match items.len() {
-            ..=256 => {
-                let table = std::array::from_fn(|id| items.get(id).cloned().unwrap_or(ring.zero()));
-                Weights::Few { ids: vec![0; entries], table: Box::new(table) }
-            }
-            257..=65536 => Weights::Several { ids: vec![0; entries], table: items.to_vec() },
-            _ => Weights::Many(vec![ring.zero(); entries]),
-        };
+        let mut windows: Vec<Window> =
+            live.chunks(WINDOW).zip(cursor.chunks_mut(WINDOW)).map(window).collect();
+        let numbered = items.len() <= 1 << 16;
+        let (mut columns, mut ids) = (vec![0; entries], vec![0; if numbered { entries } else { 0 }]);
+        let mut table = vec![ring.zero(); entries - ids.len()];
         members(live).for_each(|state| {
             for (column, id) in inside(state) {
                 let (row, column) =
                     if transposed { (column as usize, state as u32) } else { (state, column) };
-                let at = cursor[row] as usize;
+                let (at, item) = (cursor[row] as usize, &items[id as usize]);
                 (cursor[row], columns[at]) = (cursor[row] + 1, column);
-                match &mut weights {
-                    Weights::Few { ids, .. } => ids[at] = id as u8,
-                    Weights::Several { ids, table } => {
-                        assert!((id as usize) < table.len());
-                        ids[at] = id as u16;
-                    }
-                    Weights::Many(weights) => weights[at] = items[id as usize].clone(),
-                }
+                if numbered { ids[at] = id as u16 } else { table[at] = item.clone() }
             }
         });
+        let weights = match numbered {
+            true => Weights::shared(&windows, &ids, items)
+                .unwrap_or_else(|| Weights::ByEntry { ids, table: items.to_vec() }),
+            false => {
+                Weights::ByRow { firsts: spans(&windows).map(|span| span.start as u32).collect(), table }
+            }
+        };
+        let mut seen = 0;
+        for window in windows.iter_mut().filter(|_| size > CACHED) {
+            let end = columns[window.entries.clone()].iter().fold(0, |end, &column| column.max(end)) as usize;
+            if (seen..seen + 4 * WINDOW).contains(&end) {
+                window.fresh = seen..end;
+            }
+            seen = end;
+        }
         Self { ring, size, windows, columns, weights, longest }
     }
 
@@ -102,19 +136,22 @@ impl<R: Ring> Gather<R> {
         assert_eq!(vector.len(), self.size);
         let run = |(windows, out): (&[Window], &mut [R::Item])| {
             for (window, out) in windows.iter().zip(out.chunks_mut(WINDOW)) {
-                let first = window.first_entry;
+                // Read in order, these stream into cache. Met at random, each would wait for memory.
+                let (fresh, zero) = (vector[window.fresh.clone()].iter().step_by(8), self.ring.zero());
+                std::hint::black_box(fresh.filter(|&item| *item == zero).count());
                 match &self.weights {
-                    Weights::Few { ids, table } => {
-                        self.window(window, &ids[first..], |&id| &table[usize::from(id)], vector, out)
-                    }
-                    Weights::Several { ids, table } => {
-                        // SAFETY: `new` checked every id against the table.
+                    Weights::ByEntry { ids, table } => {
+                        // SAFETY: `new` found every id in the items that the table copies.
                         let weight = |&id: &u16| unsafe { table.get_unchecked(usize::from(id)) };
-                        self.window(window, &ids[first..], weight, vector, out)
+                        self.window(window, |_, entry| &ids[entry..], weight, vector, out)
                     }
-                    Weights::Many(weights) => {
-                        self.window(window, &weights[first..], |weight| weight, vector, out)
-                    }
+                    Weights::ByRow { firsts, table } => self.window(
+                        window,
+                        |row, _| &table[firsts[row] as usize..],
+                        |weight| weight,
+                        vector,
+                        out,
+                    ),
                 }
             }
         };
@@ -126,36 +163,40 @@ impl<R: Ring> Gather<R> {
         budget.for_each(self.windows.chunks(share).zip(out.chunks_mut(share * WINDOW)).collect(), run);
     }
 
+    /// `weights` gives a list that starts with a row's, from the positions of the row and its first entry.
     #[inline]
-    fn window<'a, W>(
+    fn window<'a, W: 'a>(
         &'a self,
         window: &Window,
-        mut weights: &'a [W],
+        weights: impl Fn(usize, usize) -> &'a [W],
         weight: impl Fn(&'a W) -> &'a R::Item + Copy,
         vector: &'a [R::Item],
         out: &mut [R::Item],
     ) {
-        let (mut columns, mut rows) = (&self.columns[window.first_entry..], &window.rows[..]);
+        let (mut done, mut first) = (0, window.entries.start);
         // SAFETY: `new` stores only columns that are live, so below `size`, and `apply` checked
         // that the vector has that length.
         let entry = |column: u32| unsafe { vector.get_unchecked(column as usize) };
         for &(length, count) in &window.groups {
             let (length, count) = (length as usize, count as usize);
-            let group = &rows[..count];
+            let (group, columns) = (&window.rows[done..][..count], &self.columns[first..]);
+            let weights = |at: usize, length: usize| {
+                &weights(window.first_row + done + at, first + at * length)[..length]
+            };
             macro_rules! unrolled {
                 ($($length:literal)*) => {
                     match length {
                         0 => group.iter().for_each(|&row| out[usize::from(row)] = self.ring.zero()),
                         $($length => {
-                            let (columns, weights) = (columns.as_chunks::<$length>().0, weights.as_chunks::<$length>().0);
-                            for ((&row, columns), weights) in group.iter().zip(columns).zip(weights) {
+                            for (at, (&row, columns)) in group.iter().zip(columns.as_chunks::<$length>().0).enumerate() {
+                                let weights = weights(at, $length);
                                 let terms = (0..$length).map(|at| (weight(&weights[at]), entry(columns[at])));
                                 out[usize::from(row)] = self.ring.dot(terms);
                             }
                         })*
                         _ => {
-                            let entries = columns.chunks_exact(length).zip(weights.chunks_exact(length));
-                            for (&row, (columns, weights)) in group.iter().zip(entries) {
+                            for (at, (&row, columns)) in group.iter().zip(columns.chunks_exact(length)).enumerate() {
+                                let weights = weights(at, length);
                                 let term = move |at: usize| (weight(&weights[at]), entry(columns[at]));
                                 out[usize::from(row)] = self.ring.long_dot(length, term);
                             }
@@ -164,8 +205,7 @@ impl<R: Ring> Gather<R> {
                 };
             }
             unrolled!(1 2 3 4 5 6 7 8);
-            (rows, columns, weights) =
-                (&rows[count..], &columns[length * count..], &weights[length * count..]);
+            (done, first) = (done + count, first + length * count);
         }
     }
 }

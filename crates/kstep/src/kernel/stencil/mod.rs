@@ -192,6 +192,30 @@ impl<R: Ring> Stencil<R> {
         }
     }
 
+    /// The same for a line that is stepped whole, in one pass with one weight.
+    fn run_small_and_plain(&mut self, steps: u64) {
+        let (Rules { ring, lines, .. }, pass) = (&self.rules, &self.rules.weights.passes[0]);
+        // Nothing depends on the step but its parity, so two plans serve for all.
+        let plan = |parity: u128| {
+            let (colour, slots) = (self.rules.colour(parity), self.rules.slots(0, parity));
+            let firsts = pass.offsets[colour].map(|offset| slots.start.wrapping_add_signed(offset));
+            (slots, firsts, &lines.patches[colour])
+        };
+        let (plans, (even, odd)) = ([plan(0), plan(1)], self.store.split_at_mut(self.pitch));
+        for _ in 0..steps {
+            self.steps += 1;
+            let (slots, firsts, patches) = &plans[self.steps as usize & 1];
+            let (old, new) = if self.steps & 1 == 1 { (&*even, &mut *odd) } else { (&*odd, &mut *even) };
+            let mut rows = [&[][..]; MOST_ROWS];
+            rows.iter_mut().zip(firsts).for_each(|(row, &first)| *row = &old[first..][..slots.len()]);
+            ring.add_rows(&mut new[slots.clone()], &rows[..pass.count], &pass.weight, false);
+            patches.zeros.items.iter().for_each(|&slot| new[slot as usize] = ring.zero());
+            for &(ghost, source) in &patches.ghosts.items {
+                new[ghost as usize] = new[source as usize].clone();
+            }
+        }
+    }
+
     /// The rules, and the buffer that holds the vector now.
     #[inline]
     fn current(&mut self) -> (&Rules<R>, &mut [R::Item]) {
@@ -241,7 +265,12 @@ impl<R: Ring> Stepper<R> for Stencil<R> {
     fn advance(&mut self, steps: u64, budget: &Budget) {
         let Lines { ref lines, lines_per_block, lag, tiled, .. } = self.rules.lines;
         if lines.len() == 1 {
-            return self.run_small(steps);
+            let Rules { weights: Weights { passes, classes, by_cell, .. }, layout, .. } = &self.rules;
+            let is_plain = passes.len() == 1
+                && classes.is_none()
+                && by_cell.is_empty()
+                && layout.cones.iter().all(Option::is_none);
+            return if is_plain { self.run_small_and_plain(steps) } else { self.run_small(steps) };
         }
         let arrays = 2 + self.rules.weights.arrays();
         let block_bytes =

@@ -5,8 +5,8 @@
 
 mod acyclic;
 mod partition;
-mod rounds;
 mod signature;
+mod symmetry;
 
 use signature::Weighted;
 
@@ -51,11 +51,19 @@ pub(crate) fn coarsest_classes(
 
 /// The coarsest classes whose states have the same residue into every class.
 fn refine(graph: Weighted, levels: &[u32], budget: &Budget) -> Result<Vec<u32>> {
+    if let Some(fine) = symmetry::classes(graph, levels, budget)? {
+        let moving: Vec<bool> = first_members(&fine).map(|state| graph.moving[state]).collect();
+        let levels: Vec<u32> = first_members(&fine).map(|state| levels[state]).collect();
+        let coarse =
+            coarsest_classes(&graph.matrix.mapped(first_members(&fine), &fine), &moving, &levels, budget)?;
+        return Ok(fine
+            .into_iter()
+            .map(|class| coarse.get(class as usize).copied().unwrap_or(OUT))
+            .collect());
+    }
     let (acyclic, mut classes) = (acyclic::states(graph, levels), levels.to_vec());
     acyclic.iter().for_each(|&state| classes[state as usize] = OUT);
-    if !rounds::refine(graph, &mut classes, budget)? {
-        partition::refine(graph, &mut classes, budget)?;
-    }
+    partition::refine(graph, &mut classes, budget)?;
     acyclic::classify(graph, &acyclic, levels, &mut classes);
     Ok(in_order(classes))
 }

@@ -111,9 +111,25 @@ impl Partition {
         }
     }
 
+    /// The same as [`Partition::split`] where one state is marked, as is usual once blocks are small.
+    fn split_one(&mut self, block: usize) {
+        let (first, piece) = (self.blocks[block].first, self.blocks.len() as u32);
+        let member = &mut self.members[self.states[first as usize] as usize];
+        if std::mem::take(&mut member.weight) == 0 {
+            self.blocks[block].marked = first;
+            return;
+        }
+        (member.block, self.blocks[block].first) = (piece, first + 1);
+        self.blocks.push(Block { first, marked: first, end: first + 1, waiting: true });
+        self.waiting.push(piece);
+    }
+
     /// Splits a block by weight. The largest piece need not wait, unless the block was waiting.
     fn split(&mut self, block: usize) {
         let Block { first, marked, end, waiting } = self.blocks[block];
+        if marked == first + 1 {
+            return self.split_one(block);
+        }
         self.blocks[block].marked = first;
         let (members, touched) = (&mut self.members, &mut self.states[first as usize..marked as usize]);
         let weight = |state: &u32| members[*state as usize].weight;

@@ -110,9 +110,10 @@ impl Ring for Double {
 
     #[inline]
     fn add_rows(self, out: &mut [f64], rows: &[&[f64]], &weight: &f64, keep: bool) {
-        if !keep && are_paired::<1>(rows) {
+        let may_pair = !keep && out.len() >= 4;
+        if may_pair && are_paired::<1>(rows) {
             return dispatch!(self.0, simd => add_paired_rows::<_, 1, 2>(simd, out, rows, weight));
-        } else if !keep && are_paired::<2>(rows) {
+        } else if may_pair && are_paired::<2>(rows) {
             return dispatch!(self.0, simd => add_paired_rows::<_, 2, 4>(simd, out, rows, weight));
         }
         macro_rules! by_count {

@@ -83,7 +83,7 @@ pub(super) fn are_paired<const NEAR: usize>(rows: &[&[f64]]) -> bool {
     rows.len() == 8 && apart(0, NEAR) && apart(6, NEAR) && apart(2, 2 * NEAR) && apart(4, 2 * NEAR)
 }
 
-/// [`add_rows`] for rows that are paired, with half the loads. Two rows are added up once, and
+/// [`add_rows`] for paired rows of at least four cells, with half the loads. Two rows are added up once, and
 /// their sum is shifted in registers for its second use.
 #[inline(always)]
 pub(super) fn add_paired_rows<S: Simd, const NEAR: usize, const FAR: usize>(
@@ -92,24 +92,27 @@ pub(super) fn add_paired_rows<S: Simd, const NEAR: usize, const FAR: usize>(
     rows: &[&[f64]],
     weight: f64,
 ) {
-    let length = out.len();
-    // In this order, the balanced tree adds the same pairs first.
-    let rows = [0, 6, 1, 7, 2, 4, 3, 5].map(|row| &rows[row][..length]);
-    let vectors = (length / 4).saturating_sub(1);
-    if vectors > 0 {
-        let [a, b, c, d] = [0, 1, 4, 5].map(|row| &rows[row].as_chunks::<4>().0[..=vectors]);
-        macro_rules! sum_at {
-            ($at:expr, $first:ident + $second:ident) => {
-                f64x4::from_slice(simd, &$first[$at]) + f64x4::from_slice(simd, &$second[$at])
-            };
-        }
-        let (mut outer, mut inner) = (sum_at!(0, a + b), sum_at!(0, c + d));
-        for (at, out) in out.as_chunks_mut::<4>().0[..vectors].iter_mut().enumerate() {
-            let next = (sum_at!(at + 1, a + b), sum_at!(at + 1, c + d));
-            (((outer + outer.slide::<NEAR>(next.0)) + (inner + inner.slide::<FAR>(next.1))) * weight)
-                .store_slice(out);
-            (outer, inner) = next;
-        }
+    let (length, last) = (out.len(), out.len() / 4 - 1);
+    macro_rules! sum_of {
+        ($first:expr, $second:expr) => {
+            f64x4::from_slice(simd, $first) + f64x4::from_slice(simd, $second)
+        };
     }
-    add_rows::<S, 8>(simd, &mut out[4 * vectors..], &rows.map(|row| &row[4 * vectors..]), weight, false);
+    let vectors = |row: usize| &rows[row].as_chunks::<4>().0[..=last];
+    let (a, b, c, d) = (vectors(0), vectors(6), vectors(2), vectors(4));
+    let (mut outer, mut inner) = (sum_of!(&a[0], &b[0]), sum_of!(&c[0], &d[0]));
+    let ahead = a[1..].iter().zip(&b[1..]).zip(c[1..].iter().zip(&d[1..]));
+    for (out, ((a, b), (c, d))) in out.as_chunks_mut::<4>().0.iter_mut().zip(ahead) {
+        let next = (sum_of!(a, b), sum_of!(c, d));
+        let sum = (outer + outer.slide::<NEAR>(next.0)) + (inner + inner.slide::<FAR>(next.1));
+        (sum * weight).store_slice(out);
+        (outer, inner) = next;
+    }
+    // The last two vectors have no next one to shift in, and may overlap. They add in the same order.
+    for at in [4 * last, length - 4] {
+        let cells = |row: usize| &rows[row][at..][..4];
+        let outer = sum_of!(cells(0), cells(6)) + sum_of!(cells(1), cells(7));
+        let inner = sum_of!(cells(2), cells(4)) + sum_of!(cells(3), cells(5));
+        ((outer + inner) * weight).store_slice(&mut out[at..][..4]);
+    }
 }

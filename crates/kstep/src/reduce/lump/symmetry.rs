@@ -1,0 +1,52 @@
+//! A short cut for chains of like parts, whose rows are long and whose symmetric states have the
+//! same weights in another order. Starting from that, a few passes over the rows find classes
+//! that hold, with no transpose. They need not be the coarsest, but leave only a small chain to refine.
+
+use rustc_hash::FxHashMap;
+
+use super::signature::{Comparer, Weighted, key};
+use crate::Result;
+use crate::budget::Budget;
+use crate::matrix::OUT;
+
+/// With fewer entries a state, a chain is likely to be too deep for passes.
+const LEAST_ROW: usize = 6;
+const MOST_PASSES: usize = 8;
+
+/// Classes within `levels` that hold, and are at most half as many as the states, if passes find
+/// them. They are numbered in the order of their first states.
+pub(super) fn classes(graph: Weighted, levels: &[u32], budget: &Budget) -> Result<Option<Vec<u32>>> {
+    let present = || (0..levels.len()).filter(|&state| levels[state] != OUT);
+    let states = present().count();
+    if present().map(|state| graph.matrix.span(state).len()).sum::<usize>() <= LEAST_ROW * states {
+        return Ok(None);
+    }
+    let (mut classes, mut keys) = (levels.to_vec(), vec![0; levels.len()]);
+    let (mut known, mut firsts, mut count) = (FxHashMap::default(), Vec::new(), 0);
+    for pass in 0..MOST_PASSES {
+        budget.tick(pass as f64 / MOST_PASSES as f64)?;
+        firsts.clear();
+        known.clear();
+        for state in present() {
+            let hash = match pass {
+                0 => graph.row(state).map(|(_, weight)| u64::from(key((weight ^ weight >> 32) as u32))).sum(),
+                _ => graph.hash(state, |target| keys[target]),
+            };
+            classes[state] = *known.entry((classes[state], hash)).or_insert_with(|| {
+                firsts.push(state);
+                firsts.len() as u32 - 1
+            });
+            if 2 * firsts.len() > states {
+                return Ok(None);
+            }
+        }
+        if std::mem::replace(&mut count, firsts.len()) == firsts.len() {
+            let mut comparer = Comparer::new(graph);
+            let hold =
+                present().all(|state| comparer.agree(state, firsts[classes[state] as usize], &classes));
+            return Ok(hold.then_some(classes));
+        }
+        keys.iter_mut().zip(&classes).for_each(|(own, &class)| *own = key(class));
+    }
+    Ok(None)
+}
