@@ -1,6 +1,6 @@
 //! The two classic problems, as thin calls of the engine.
 
-use crate::{Answer, Axis, Board, Numbers, Piece, Query, Question, Real, Result};
+use crate::{Answer, Axis, Board, Error, Numbers, Piece, Query, Question, Real, Result};
 
 fn only_value(answer: &Answer) -> Real {
     answer
@@ -17,6 +17,12 @@ fn only_value(answer: &Answer) -> Real {
 /// # Ok::<(), kstep::Error>(())
 /// ```
 pub fn knight_probability(n: u64, k: u64, row: i64, column: i64) -> Result<Real> {
+    if n > 0 && [row, column].iter().any(|&at| at < 0 || at as u64 >= n) {
+        let last = n - 1;
+        return Err(Error::input(format!(
+            "the cell {row},{column} is off the board; rows and columns go from 0 to {last}"
+        )));
+    }
     Ok(only_value(&Board::square(n).ask(&Query::new(Question::Survive).start([row, column]).steps(k))?))
 }
 

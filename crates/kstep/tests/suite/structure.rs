@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use kstep::{Lumping, Numbers, Question, Recurrence, Role, Rows, Value};
 
-use crate::case::{Case, ChainSpec, Item, Model, Q, q};
+use crate::case::{Case, ChainSpec, Entries, Item, Model, Q, q};
 use crate::generate::{Scene, board, chain::chain};
-use crate::harness::{Random, trial};
+use crate::harness::{Random, Trial, trial};
 use crate::twin::{Table, counts, inverse_mod, residue, times_mod};
 
 const LARGE_PRIME: u64 = (1 << 62) - 57;
@@ -147,6 +147,18 @@ fn describe(lumping: &Lumping) -> Vec<(String, String, Role, Profile)> {
     lumping.classes().map(describe).collect()
 }
 
+fn check_lumping(trial: &mut Trial, case: &Case) {
+    let expected = refine(case);
+    trial.judge(case, |outcome| {
+        let found =
+            describe(outcome.as_ref().map_err(|error| format!("refused: {error}"))?.lumping().unwrap());
+        let differs = (0..found.len().max(expected.len())).find(|&at| found.get(at) != expected.get(at));
+        differs.map_or(Ok(()), |at| {
+            Err(format!("a class differs\n    got {:?}\n    not {:?}", found.get(at), expected.get(at)))
+        })
+    });
+}
+
 #[test]
 fn lumping_is_the_coarsest() {
     trial(500, |random, trial| {
@@ -158,15 +170,51 @@ fn lumping_is_the_coarsest() {
         };
         let Some(case) = scene.case(random, Question::Lump) else { return };
         let case = Case { start: Vec::new(), shares: Vec::new(), ..case };
-        let expected = refine(&case);
-        trial.judge(&case, |outcome| {
-            let found =
-                describe(outcome.as_ref().map_err(|error| format!("refused: {error}"))?.lumping().unwrap());
-            let differs = (0..found.len().max(expected.len())).find(|&at| found.get(at) != expected.get(at));
-            differs.map_or(Ok(()), |at| {
-                Err(format!("a class differs\n    got {:?}\n    not {:?}", found.get(at), expected.get(at)))
-            })
-        });
+        check_lumping(trial, &case);
+    });
+}
+
+fn lumping_of(states: usize, entries: Entries, is_target: impl Fn(&usize) -> bool) -> Case {
+    let chain = ChainSpec { states, phases: vec![(0, entries)], rows: Rows::Scale };
+    let to = Some((0..states).filter(is_target).map(Item::state).collect());
+    Case { to, ..Case::new(Model::Chain(chain), Question::Lump, Vec::new()) }
+}
+
+#[test]
+fn layers_above_a_cycle() {
+    trial(150, |random, trial| {
+        let (width, depth) = (2 + random.below(6), 2 + random.below(8));
+        let (states, mut entries) = (width * depth, Entries::new());
+        let weights = random.one_of(&[["1", "1"], ["1", "2"], ["1", "1e-25"]]);
+        for from in 0..states {
+            // The first layer moves within itself, and each other to the layers below it.
+            let below = (from / width).max(1) * width;
+            for _ in 0..2 {
+                let to = below - 1 - random.below(below.min(2 * width));
+                entries.push((from, to, q(random.one_of(&weights))));
+            }
+        }
+        let stride = random.one_of(&[2, 5, states]);
+        check_lumping(trial, &lumping_of(states, entries, |state| state % stride == 0));
+    });
+}
+
+/// Four parts of three conditions each. The target may ignore some, so that more than symmetry merges.
+#[test]
+fn like_parts() {
+    trial(20, |random, trial| {
+        let rates = [(); 9].map(|()| q(random.one_of(&["1", "2", "3", "5", "1e-25"])));
+        let (mut entries, places) = (Entries::new(), [1, 3, 9, 27]);
+        for (from, place) in (0..81).flat_map(|from| places.map(|place| (from, place))) {
+            let now = from / place % 3;
+            let total = rates[3 * now..][..3].iter().fold(Q::ZERO, |sum, rate| sum + rate);
+            entries.extend(
+                (0..3).map(|next| (from, from - now * place + next * place, &rates[3 * now + next] / &total)),
+            );
+        }
+        let (watched, least) = (1 + random.below(4), random.below(3));
+        let failed = |state: &usize| places[..watched].iter().filter(|&place| state / place % 3 == 2).count();
+        check_lumping(trial, &lumping_of(81, entries, |state| failed(state) >= least.min(watched)));
     });
 }
 

@@ -209,3 +209,41 @@ impl<R: Ring> Gather<R> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::budget::Limits;
+    use crate::matrix::{SparseBuilder, Values};
+    use crate::number::Modulus;
+
+    #[test]
+    fn every_layout_gives_the_plain_product() {
+        let (ring, size) = (Modulus::new(1_000_000_007), CACHED + 5000);
+        let live: Vec<bool> = (0..size).map(|state| state % 11 != 0).collect();
+        let vector: Vec<u64> = (0..size as u64).collect();
+        // Rows that share their weights, entries that share theirs, and weights that all differ.
+        for (values, transposed) in [(3, false), (3, true), (50_000, false), (70_000, true)] {
+            let (mut built, items) = (SparseBuilder::new(), Vec::from_iter(1..=values as u64));
+            for row in 0..size {
+                for at in (0..row % 13).filter(|at| row + 7 * at < size) {
+                    built.push((row + 7 * at) as u32, ((row + at) % values) as u32);
+                }
+                built.end_row(&mut Values::default());
+            }
+            let (matrix, mut expected, mut found) =
+                (built.finish(Arc::default()), vec![0; size], vec![0; size]);
+            for row in members(&live) {
+                for (column, id) in matrix.row(row).filter(|entry| live[entry.0 as usize]) {
+                    let (to, from) = if transposed { (column as usize, row) } else { (row, column as usize) };
+                    ring.add_product(&mut expected[to], &items[id as usize], &vector[from]);
+                }
+            }
+            let gather = Gather::new(ring, &matrix, &live, transposed, &items);
+            gather.apply(&vector, &mut found, &Budget::new(&Limits::default()));
+            assert!(found == expected, "{values} values");
+        }
+    }
+}
