@@ -22,10 +22,24 @@ impl<T> Cache<T> {
         Self { short: FxHashMap::default(), long: FxHashMap::default(), meanings: Vec::new() }
     }
 
+    #[inline(always)]
+    fn position(&self, word: &[u8]) -> Option<usize> {
+        let position = match packed(word) {
+            Some(key) => self.short.get(&key),
+            None => self.long.get(word),
+        };
+        position.map(|&position| position as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn known(&self, word: &[u8]) -> Option<&T> {
+        self.meanings.get(self.position(word)?)
+    }
+
     #[inline]
     pub(crate) fn get(&mut self, word: &[u8], parse: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let position = match packed(word).map_or_else(|| self.long.get(word), |key| self.short.get(&key)) {
-            Some(&position) => position as usize,
+        let position = match self.position(word) {
+            Some(position) => position,
             None => self.insert(word, parse()?),
         };
         Ok(&self.meanings[position])

@@ -92,6 +92,13 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
             footer.release().iter().try_for_each(|row| edges.add(row, None))?;
         }
         edges.add(&row, from)?;
+        if let EdgePlan { from, to, weight: Some(weight), step: None, width: 3, .. } = edges.plan
+            && from.max(to).max(weight) < 3
+        {
+            table.offer_triples(|cells, line| {
+                edges.add_familiar([cells[from], cells[to], cells[weight]], line)
+            })?;
+        }
     }
     let notes = table.finish(&footer, |name| edges.names.find(name).is_some())?;
     notes
@@ -169,7 +176,24 @@ impl Edges<'_> {
         }
     }
 
+    /// Adds an edge if its states and its entry have all been met before, and the entry is above zero.
     #[inline(always)]
+    fn add_familiar(&mut self, [from, to, entry]: [&[u8]; 3], line: u64) -> Result<bool> {
+        let (Some(from), Some(to), Some(&Entry::Sure(weight))) =
+            (self.names.find_near(from, self.last_from), self.names.find(to), self.entries.known(entry))
+        else {
+            return Ok(false);
+        };
+        if weight == self.zero {
+            return Ok(false);
+        } else if from != self.last_from {
+            self.builder.source_line(from, line)?;
+        }
+        (self.last_from, self.zeros_running) = (from, 0);
+        self.builder.add(from, to, weight).map(|()| true).map_err(|error| error.within(&self.origin.name))
+    }
+
+    #[inline]
     fn add(&mut self, row: &Row, known_from: Option<usize>) -> Result<()> {
         if self.is_ragged(row) {
             return Err(self.origin.ragged(row, self.plan.width));
@@ -214,7 +238,6 @@ impl Edges<'_> {
         }
     }
 
-    #[inline(never)]
     fn new_state(&mut self, row: &Row, column: usize) -> Result<usize> {
         let name = text::name(row.get(column));
         // With a column of entries, the header gives itself away by having no number.

@@ -6,7 +6,7 @@ use std::io::BufRead;
 use encoding_rs_io::DecodeReaderBytes;
 use kstep::{Error, Result};
 
-use super::row::{Row, SPACES};
+use super::row::{Row, SPACES, plain_triple};
 use super::stray::Form;
 use super::text::{counted, quoted};
 use super::{separator, workbook};
@@ -201,6 +201,26 @@ impl Table {
             None => return self.read(row),
         }
         Ok(true)
+    }
+
+    /// Offers the next lines to `take`, with their numbers, while they are plain triples and it
+    /// takes them. Large edge tables hold little else, and such a line needs no [`Row`].
+    #[inline]
+    pub(super) fn offer_triples(
+        &mut self,
+        mut take: impl FnMut([&[u8]; 3], u64) -> Result<bool>,
+    ) -> Result<()> {
+        if !self.head.is_empty() || self.origin.separator == SPACES {
+            return Ok(());
+        }
+        let (text, mut taken) = (self.source.peek(0)?, 0);
+        while let Some((cells, length)) = plain_triple(&text[taken..], self.origin.separator)
+            && take(cells, self.next_line)?
+        {
+            (taken, self.next_line) = (taken + length, self.next_line + 1);
+        }
+        self.source.consume(taken);
+        Ok(())
     }
 
     #[inline]

@@ -85,7 +85,7 @@ impl Row {
     }
 
     /// Becomes the first row of `text`. `None` asks for more text, which `is_all` rules out.
-    #[inline(always)]
+    #[inline]
     pub(super) fn split(&mut self, text: &[u8], is_all: bool, separator: u8) -> Result<Option<Taken>> {
         self.bytes.clear();
         self.spans.clear();
@@ -182,6 +182,33 @@ impl Row {
     }
 }
 
+/// The cells of the first line and its length, if it is three with no quote or blank, and no filler.
+#[inline(always)]
+pub(super) fn plain_triple(text: &[u8], separator: u8) -> Option<([&[u8]; 3], usize)> {
+    let mut marked = 0u64;
+    for (chunk, word) in text.first_chunk::<64>()?.as_chunks::<8>().0.iter().enumerate() {
+        // The product gathers the top bits of the bytes.
+        marked |= (marks(*word, separator).wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * chunk);
+        if chunk >= 2 && without_lowest(without_lowest(marked)) != 0 {
+            break;
+        }
+    }
+    let [first, second, end] = [marked, without_lowest(marked), without_lowest(without_lowest(marked))]
+        .map(|bits| bits.trailing_zeros() as usize);
+    let length = match text.get(end..).filter(|_| end < 64)? {
+        [b'\n', ..] => end + 1,
+        [b'\r', b'\n', ..] => end + 2,
+        _ => return None,
+    };
+    (text[first] == separator && text[second] == separator && text[0].is_ascii_alphanumeric())
+        .then(|| ([&text[..first], &text[first + 1..second], &text[second + 1..end]], length))
+}
+
+#[inline]
+fn without_lowest(bits: u64) -> u64 {
+    bits & bits.wrapping_sub(1)
+}
+
 /// The top bit of each of eight bytes that is the separator, a quote, a blank or a control character.
 #[inline]
 fn marks(bytes: [u8; 8], separator: u8) -> u64 {
@@ -224,6 +251,23 @@ mod tests {
             assert_eq!(row.texts(), cells);
             assert_eq!(taken.bytes, line.len());
         }
+    }
+
+    #[test]
+    fn the_short_cut_for_triples_agrees_with_the_long_way() {
+        let (pieces, mut taken) =
+            (["a", "0.123456789012345678", "é", ",", ",", ";", " ", "\"", "\r", "\n"], 0);
+        for choice in 0..1_000_000usize {
+            let line: String = (0..6).map(|place| pieces[choice / 10usize.pow(place) % 10]).collect();
+            let text = format!("{line}\n{:64}", "");
+            if let Some((cells, length)) = plain_triple(text.as_bytes(), b',') {
+                let mut row = Row::default();
+                assert_eq!(row.split_with_care(text.as_bytes(), true, b',').unwrap().unwrap().bytes, length);
+                assert!(row.len() == 3 && cells == [0, 1, 2].map(|at| row.get(at)) && !row.is_filler(b','));
+                taken += 1;
+            }
+        }
+        assert!(taken > 1000);
     }
 
     #[test]

@@ -195,3 +195,11 @@ fn numbered_edges_under_a_heading_for_counts_are_not_a_matrix() {
     check(&[("s1,s2,count\n1,1,5\n1,2,5\n", "1>1=5 1>2=5")]);
     check_refused(&[("s1,s2,count\n1,1,5\n1,2,5\n2,1,1\n", "--layout")]);
 }
+
+#[test]
+fn a_long_table_of_familiar_lines_is_read_like_a_short_one() {
+    let lines = "b,a,1\r\nb,b,2\nb,a,0\n\n a , b ,3\n\"b\",a,1\n".repeat(1000);
+    check(&[(&format!("from,to,count\n{lines}"), "a>b=3000 b>a=2000 b>b=2000")]);
+    check(&[(&format!("to,from,count\n{lines}"), "a>b=2000 b>a=3000 b>b=2000")]);
+    check_refused(&[(&format!("from,to,count\n{lines}a,b,-1\n{lines}"), "line 6002, column 3")]);
+}

@@ -262,7 +262,7 @@ impl ChainBuilder {
     /// assert!(builder.build()?.transitions().eq([(0, 0, Some(1), Number::ONE)]));
     /// # Ok::<(), kstep::Error>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, from: usize, to: usize, weight: Weight) -> Result<()> {
         self.include(to)?;
         self.push(from, to as u32, weight)
