@@ -49,25 +49,32 @@ impl Planner<'_> {
 
     pub(super) fn solve(&mut self, task: Task) -> Result<(Outcome, Stage)> {
         let (tolerance, solvers): (f64, &[Solver]) = match self.system {
-            System::Float(tolerance) => {
-                (tolerance, &[Solver::Multigrid, Solver::Elimination, Solver::LongElimination])
-            }
+            System::Float(tolerance) => (
+                tolerance,
+                &[Solver::Multigrid, Solver::Series, Solver::Elimination, Solver::LongElimination],
+            ),
             _ => (0.0, &[Solver::Lifting]),
         };
         let (mut form, mut others) = (self.equations(task, Precision::Double)?, Vec::new());
-        let mut remaining = solvers;
+        let (mut remaining, mut refined) = (solvers, false);
         while let Some(matrix) = form.matrix() {
             let problem = Problem::new(&form.run, matrix);
+            let long_bytes =
+                form.states as f64 * 2.0 * BYTES_AN_UNKNOWN + form.entries * 3.0 * BYTES_AN_ENTRY;
             while let [solver, rest @ ..] = remaining
-                && (*solver != Solver::LongElimination || matrix.values.error < 1e-30)
+                && (*solver != Solver::LongElimination || matrix.values.error < 1e-30 || refined)
             {
                 remaining = rest;
                 let (method, arithmetic, why) = match solver {
                     Solver::Multigrid if !problem.wants_multigrid() || tolerance < 1e-14 => continue,
+                    Solver::Series if !problem.wants_series() || !self.budget.limits().fits(long_bytes) => {
+                        continue;
+                    }
                     Solver::Elimination if tolerance < 1e-15 => continue,
                     Solver::Multigrid => {
                         ("multigrid", Double::NAME, "a component is too large to eliminate quickly")
                     }
+                    Solver::Series => ("series", Extended::NAME, "a large component may mix fast"),
                     Solver::Elimination => ("elimination", Double::NAME, "the fastest that serves"),
                     Solver::LongElimination => ("elimination", Extended::NAME, "doubles do not serve"),
                     Solver::Lifting => ("lifting", Big::NAME, "the answer is exact"),
@@ -92,8 +99,9 @@ impl Planner<'_> {
                 break;
             }
             // A landscape's weights were worked out in doubles, and now more digits are needed.
-            form = self.equations(task, Precision::Long)?;
+            (form, refined) = (self.equations(task, Precision::Long)?, true);
         }
+        others.dedup();
         let reasons: Vec<String> = others
             .iter()
             .filter_map(|(method, reason)| Some(format!("{method}: {}", reason.err()?)))

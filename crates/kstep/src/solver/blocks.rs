@@ -4,20 +4,22 @@ use std::ops::Range;
 
 use super::elimination::{Factors, NO_INVERSE};
 use super::multigrid::Multigrid;
+use super::series::Series;
 use super::system::{Equations, Structure};
 use crate::budget::Budget;
-use crate::ring::{Attempt, Double, Failure, Field};
+use crate::ring::{Attempt, Double, Extended, Failure, Field};
 
-pub(super) struct Blocks<'a, R: Field> {
+/// `I` solves the components that are not eliminated.
+pub(super) struct Blocks<'a, R: Field, I = Multigrid> {
     pub equations: Equations<'a, R>,
-    solvers: Vec<Block<R::Item>>,
+    solvers: Vec<Block<R::Item, I>>,
 }
 
-enum Block<T> {
+enum Block<T, I> {
     /// One unknown, and the inverse of its chance of moving on.
     Single(T),
     Direct(Box<Factors<T>>),
-    Iterative(Box<Multigrid>),
+    Iterative(Box<I>),
 }
 
 pub(super) fn wants_multigrid(structure: &Structure, block: &Range<usize>) -> bool {
@@ -35,15 +37,26 @@ impl<'a> Blocks<'a, Double> {
     }
 }
 
+impl<'a> Blocks<'a, Extended, Series> {
+    pub(super) fn summed(equations: Equations<'a, Extended>, budget: &Budget) -> Attempt<Self> {
+        Self::new(equations, budget, |equations, block| {
+            wants_multigrid(equations.structure, block)
+                .then(|| Series::new(equations.local(block), equations.transposed))
+        })
+    }
+}
+
 impl<'a, R: Field> Blocks<'a, R> {
     pub(super) fn direct(equations: Equations<'a, R>, budget: &Budget) -> Attempt<Self> {
         Self::new(equations, budget, |_, _| None)
     }
+}
 
+impl<'a, R: Field, I> Blocks<'a, R, I> {
     fn new(
         equations: Equations<'a, R>,
         budget: &Budget,
-        multigrid: impl Fn(&Equations<R>, &Range<usize>) -> Option<Multigrid>,
+        iterative: impl Fn(&Equations<R>, &Range<usize>) -> Option<I>,
     ) -> Attempt<Self> {
         let ring = equations.ring;
         let solver = |block: Range<usize>| -> Attempt<_> {
@@ -52,15 +65,16 @@ impl<'a, R: Field> Blocks<'a, R> {
                 equations.row(block.start).for_each(|(_, weight)| ring.add(&mut sum, weight));
                 return Ok(Block::Single(ring.inverse(sum).ok_or(Failure::Unable(NO_INVERSE))?));
             }
-            Ok(match multigrid(&equations, &block) {
-                Some(multigrid) => Block::Iterative(Box::new(multigrid)),
+            Ok(match iterative(&equations, &block) {
+                Some(solver) => Block::Iterative(Box::new(solver)),
                 None => Block::Direct(Box::new(Factors::new(ring, &equations.local(&block), budget)?)),
             })
         };
         Ok(Self { solvers: equations.structure.blocks().map(solver).collect::<Attempt<_>>()?, equations })
     }
 
-    /// Bounds the relative error of a solution by elimination: the worst sum along a path of components.
+    /// Bounds the relative error of a solution, but for what iterating adds: the worst sum along a
+    /// path of components.
     pub(super) fn error(&self) -> f64 {
         let structure = self.equations.structure;
         let mut sources = vec![0u32; structure.states.len()];
@@ -74,9 +88,8 @@ impl<'a, R: Field> Blocks<'a, R> {
             let earlier = entries.iter().map(|&column| errors[column as usize]).fold(0.0, f64::max);
             let gathered = f64::from(sources[block.clone()].iter().max().copied().unwrap_or(0));
             let own = match solver {
-                Block::Single(_) => 0.0,
+                Block::Single(_) | Block::Iterative(_) => 0.0,
                 Block::Direct(factors) => factors.error,
-                Block::Iterative(_) => f64::INFINITY,
             };
             let rows = 2.0 * block.len() as f64 * self.equations.error
                 + (4.0 * entries.len() as f64 + gathered + 4.0) * R::ROUNDING;
@@ -85,16 +98,16 @@ impl<'a, R: Field> Blocks<'a, R> {
         errors.into_iter().fold(0.0, f64::max)
     }
 
-    /// Replaces the right side by the solution, with `iterate` for the components that have a
-    /// multigrid. Tells whether every number stayed moderate.
+    /// Replaces the right side by the solution, with `iterate` for the components that are not
+    /// eliminated. Tells whether every number stayed moderate.
     pub(super) fn substitute(
         &self,
         vector: &mut [R::Item],
-        iterate: &mut impl FnMut(&Multigrid, &mut [R::Item]) -> Attempt<()>,
+        iterate: &mut impl FnMut(&I, &mut [R::Item]) -> Attempt<()>,
     ) -> Attempt<bool> {
         let Equations { ring, structure, transposed, ref weights, ref exits, .. } = self.equations;
         let mut moderate = weights.iter().chain(exits).chain(&*vector).all(|&item| R::is_moderate(item));
-        let mut visit = |(block, solver): (Range<usize>, &Block<R::Item>)| -> Attempt<()> {
+        let mut visit = |(block, solver): (Range<usize>, &Block<R::Item, I>)| -> Attempt<()> {
             let (earlier, own) = vector[..block.end].split_at_mut(block.start);
             let outward = |row: usize| {
                 self.equations.row(block.start + row).filter(|(column, _)| *column < block.start)
@@ -109,7 +122,7 @@ impl<'a, R: Field> Blocks<'a, R> {
                     moderate &= R::is_moderate(own[0]);
                 }
                 Block::Direct(factors) => moderate &= factors.solve(ring, own, transposed),
-                Block::Iterative(multigrid) => iterate(multigrid, own)?,
+                Block::Iterative(solver) => iterate(solver, own)?,
             }
             for (row, value) in own.iter().enumerate().filter(|_| transposed && block.start > 0) {
                 outward(row)

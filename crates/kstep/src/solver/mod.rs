@@ -9,6 +9,7 @@ mod elimination;
 mod exact;
 mod fronts;
 mod multigrid;
+mod series;
 mod system;
 
 use blocks::Blocks;
@@ -26,6 +27,8 @@ use crate::ring::{Attempt, Double, Extended, Failure, Field, Float};
 pub(crate) enum Solver {
     /// Multigrid on the large components, certified afterwards.
     Multigrid,
+    /// The Neumann series on the large components, with its tail bracketed.
+    Series,
     /// Elimination in doubles.
     Elimination,
     /// Elimination in 128-bit floats.
@@ -70,6 +73,13 @@ impl<'a> Problem<'a> {
         self.structure.blocks().any(|block| blocks::wants_multigrid(&self.structure, &block))
     }
 
+    /// Whether there are such components, and all of them may mix fast.
+    pub(crate) fn wants_series(&self) -> bool {
+        let mut large =
+            self.structure.blocks().filter(|block| blocks::wants_multigrid(&self.structure, block));
+        self.wants_multigrid() && large.all(|block| series::spreads_fast(&self.structure, &block))
+    }
+
     pub(crate) fn solve(&self, solver: Solver, tolerance: f64, budget: &Budget) -> Attempt<Outcome> {
         let mut outcome = Outcome::default();
         let mut take = |power: usize, value: &dyn Fn(&Terms) -> Scalar| {
@@ -81,9 +91,18 @@ impl<'a> Problem<'a> {
         };
         let remark = match solver {
             Solver::Lifting => exact::solve(self, budget, &mut take)?,
-            Solver::LongElimination => {
-                self.by_elimination(&self.factor(Extended, budget)?, tolerance, &mut take)?
-            }
+            Solver::LongElimination => self.without_subtraction(
+                &self.factor(Extended, budget)?,
+                |_, _| Ok(0.0),
+                tolerance,
+                &mut take,
+            )?,
+            Solver::Series => self.without_subtraction(
+                &Blocks::summed(self.equations(Extended)?, budget)?,
+                |series, part| series.solve(part, tolerance / 256.0, budget),
+                tolerance,
+                &mut take,
+            )?,
             Solver::Multigrid => certify::solve(
                 self,
                 &Blocks::iterative(self.equations(Double::new())?, budget)?,
@@ -93,7 +112,7 @@ impl<'a> Problem<'a> {
             )?,
             Solver::Elimination => {
                 let blocks = self.factor(Double::new(), budget)?;
-                match self.by_elimination(&blocks, tolerance, &mut take) {
+                match self.without_subtraction(&blocks, |_, _| Ok(0.0), tolerance, &mut take) {
                     Err(Failure::Unable(_)) => certify::solve(self, &blocks, tolerance, budget, &mut take)?,
                     done => done?,
                 }
@@ -132,10 +151,12 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// Takes the solution as it comes: elimination without subtraction has a bound known beforehand.
-    fn by_elimination<R: Field + Float>(
+    /// Takes the solution as it comes, since relative errors only add up. `iterate` solves a
+    /// component that is not eliminated, and gives its error.
+    fn without_subtraction<R: Field + Float, I>(
         &self,
-        blocks: &Blocks<R>,
+        blocks: &Blocks<R, I>,
+        iterate: impl Fn(&I, &mut [R::Item]) -> Attempt<f64>,
         tolerance: f64,
         take: Take,
     ) -> Attempt<String> {
@@ -143,7 +164,12 @@ impl<'a> Problem<'a> {
         let mut solutions = Vec::new();
         for _ in 0..self.run.function.len() {
             error += blocks.error();
-            if compound(error) > tolerance * 0.99 || !blocks.substitute(&mut vector, &mut |_, _| Ok(()))? {
+            let serves = |error: f64| compound(error) <= tolerance * 0.99;
+            let moderate = serves(error)
+                && blocks.substitute(&mut vector, &mut |solver, part| {
+                    iterate(solver, part).map(|own| error += own)
+                })?;
+            if !moderate || !serves(error) {
                 return Err(Failure::Unable("rounding would pass the tolerance"));
             }
             solutions.push((vector.clone(), error));

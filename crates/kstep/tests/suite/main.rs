@@ -7,6 +7,7 @@
 //! failure prints the shortest failing cases as command lines. To find a case that hangs, set
 //! `KSTEP_TRACE=1` and pass `--nocapture`.
 
+mod asking;
 mod case;
 mod generate;
 mod harness;
@@ -16,6 +17,7 @@ mod boards;
 mod chains;
 mod classic;
 mod closed_forms;
+mod fast_mixing;
 mod large;
 mod limits;
 mod rows;
