@@ -4,12 +4,14 @@ mod grid;
 mod shape;
 mod tally;
 mod terrain;
+mod timetable;
 
 use std::sync::Arc;
 
 pub(crate) use grid::{Grid, Rule};
 pub(crate) use shape::Shape;
 pub(crate) use terrain::{Arithmetic, Precision, Terrain};
+pub(crate) use timetable::{Leg, Timetable};
 
 use crate::matrix::{Sparse, count, members, within, without};
 use crate::number::{Long, Ratio};
@@ -32,6 +34,8 @@ pub(crate) struct Operator {
     pub transposed: bool,
     /// Whether the moves are probabilities, so that no row sums to more than 1.
     pub stochastic: bool,
+    /// For a chain that varies in time. Only the planner's `evaluate` follows it.
+    pub timetable: Option<Arc<Timetable>>,
 }
 
 impl Operator {
@@ -43,6 +47,7 @@ impl Operator {
             factor: Ratio::ONE,
             transposed: false,
             stochastic,
+            timetable: None,
         }
     }
 

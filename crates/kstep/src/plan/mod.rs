@@ -5,6 +5,7 @@ mod attempt;
 mod candidate;
 mod cost;
 mod form;
+mod legs;
 mod powers;
 mod solves;
 
@@ -75,6 +76,8 @@ impl<'a> Planner<'a> {
         let (split, whole) = if by_left { (left, right) } else { (right, left) };
         if whole.support(&operator.live).next().is_none() || function.len() == 0 {
             return Ok(lines);
+        } else if legs::suit(operator, left, function) {
+            return self.by_legs(operator, (left, right), function, 0);
         }
         for index in 0..split.len() {
             let single = split.pick(index);

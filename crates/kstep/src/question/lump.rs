@@ -31,7 +31,7 @@ pub(super) fn lump(
     let (walk, began, target) = (setting.walk, setting.budget.elapsed(), setting.target()?);
     if matches!(walk.naming, Naming::States(_)) && walk.states != Some(walk.open.len().into()) {
         return Err(Error::input(
-            "the chain varies in time, so its states have no classes that hold at every step; lump one step's table",
+            "--chain: the chain varies in time, so its states have no classes that hold at every step; lump one step's table",
         ));
     }
     let role = |state: usize| match &target {

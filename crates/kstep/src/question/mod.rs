@@ -39,7 +39,8 @@ impl Board {
     }
 
     /// What each cell of a box is to a question, in row-major order. The box has one range for each
-    /// axis, counted as the user counts; cells off the board are blocked.
+    /// axis, counted as the user counts; cells off the board are blocked. The item `all` marks nothing,
+    /// since it would hide every other mark.
     ///
     /// ```
     /// # use kstep::*;
@@ -185,8 +186,9 @@ fn answer(
             query.start.as_ref().or(query.each.then_some(&everywhere))
         },
         each: query.each,
-        by_state: question == Question::Fate
+        by_state: matches!(question, Question::Fate | Question::Lump)
             || matches!(question, Question::At | Question::Longrun) && query.to.is_none(),
+        ends_at_target: question == Question::Reach,
         sets,
     };
     let mut walk = model(&needs, budget)?;

@@ -155,7 +155,11 @@ impl<'a> Setting<'a> {
     pub(super) fn closed_classes(&self) -> Result<Vec<Vec<u32>>> {
         let matrix = self.walk.rows(&self.alive.live, self.budget)?;
         let components = Components::of(&matrix, &self.alive.live);
+        // A walker leaves every copy of a chain that varies in time but the last.
+        let first =
+            self.alive.timetable.as_ref().map_or(0, |timetable| timetable.last().copy * timetable.states);
         Ok((0..components.len())
+            .filter(|&component| components.get(component)[0] as usize >= first)
             .filter(|&component| components.is_closed(&matrix, component))
             .map(|component| components.get(component).to_vec())
             .collect())

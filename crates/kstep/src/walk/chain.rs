@@ -1,18 +1,18 @@
 //! Walks on chains.
 //!
-//! A chain that varies in time is unrolled: each state gets a copy for each step up to the last
-//! change. Every question and method then works on it as on any other.
+//! A chain that varies in time has several copies of each state, which all stand for it.
 
 use std::sync::Arc;
 
 use dashu_int::UBig;
 
+use super::timetable::{self, Phase};
 use super::{Leak, Needs, Payments, Space, Walk};
 use crate::budget::Budget;
-use crate::matrix::{OUT, Sparse, SparseBuilder, Values, members};
+use crate::matrix::{OUT, Sparse, Values, members};
 use crate::model::Naming;
 use crate::number::Ratio;
-use crate::operator::Moves;
+use crate::operator::{Moves, Timetable};
 use crate::query::Item;
 use crate::words::{nearest, quoted};
 use crate::{Chain, Error, Number, Result, Set};
@@ -21,6 +21,7 @@ struct ChainSpace {
     chain: Chain,
     states: usize,
     copies: usize,
+    timetable: Arc<Timetable>,
 }
 
 impl Walk {
@@ -40,32 +41,38 @@ impl Walk {
         let states = data.names.len();
         // A change at or after the last step plays no part.
         let matters = |step: u64| step == 0 || needs.horizon.is_none_or(|horizon| u128::from(step) < horizon);
-        let phases: Vec<(u64, &Sparse)> = data
+        let phases: Vec<Phase> = data
             .phases
             .iter()
             .map(|phase| phase.step)
             .zip(&matrices)
             .filter(|phase| matters(phase.0))
             .collect();
-        let copies = phases[phases.len() - 1].0 as f64 + 1.0;
+        let timetable = Arc::new(timetable::timetable(&phases, states, needs));
+        let copies = timetable.last().copy + 1;
         let (matrix, reductions) = match phases[..] {
             [(_, only)] => (only.clone(), Vec::new()),
             _ => {
-                let entries = copies
+                let entries = copies as f64
                     * phases.iter().map(|phase| phase.1.columns.len().max(states)).max().unwrap_or(0) as f64;
-                let what =
-                    format!("a copy of the chain for each of the {copies} steps until it last changes");
+                let what = format!("a copy of the chain for each of {copies} steps before it last changes");
                 budget.limits().reserve_items(entries, 100.0, &what, "use coarser steps")?;
                 (
-                    unrolled(&phases, states),
-                    vec![("copied the states for each step until the last change", copies as usize * states)],
+                    timetable::matrix(&phases, &timetable),
+                    vec![("copied the states for the changes in time", copies * states)],
                 )
             }
         };
         Ok(Self {
             open: Arc::new(vec![true; matrix.size()]),
             moves: Moves::Sparse(matrix),
-            space: Box::new(ChainSpace { chain: chain.clone(), states, copies: copies as usize }),
+            space: Box::new(ChainSpace {
+                chain: chain.clone(),
+                states,
+                copies,
+                timetable: timetable.clone(),
+            }),
+            timetable: (copies > 1).then_some(timetable),
             counting: needs.counting,
             leak: if leaks { Leak::Named("leak") } else { Leak::Never },
             naming: Naming::States(data.names.clone()),
@@ -87,23 +94,6 @@ fn counts(chain: &Chain) -> Vec<Sparse> {
         ..matrix.clone()
     };
     phases.iter().map(|phase| if whole { phase.matrix.clone() } else { plain(&phase.matrix) }).collect()
-}
-
-fn unrolled(phases: &[(u64, &Sparse)], states: usize) -> Sparse {
-    let (mut values, mut built, last) = (Values::default(), SparseBuilder::new(), phases[phases.len() - 1].0);
-    for (index, &(first, matrix)) in phases.iter().enumerate() {
-        let ids: Vec<u32> = matrix.ids.iter().map(|&id| values.add_from(&matrix.values, id)).collect();
-        for step in first..phases.get(index + 1).map_or(last + 1, |next| next.0) {
-            let offset = (step + 1).min(last) as u32 * states as u32;
-            for row in 0..states {
-                matrix
-                    .span(row)
-                    .for_each(|at| built.push(matrix.columns[at].saturating_add(offset), ids[at]));
-                built.end_row(&mut values);
-            }
-        }
-    }
-    built.finish(Arc::new(values))
 }
 
 impl ChainSpace {
@@ -273,11 +263,11 @@ impl Space for ChainSpace {
             payments.states.extend(self.copies_of(*state).map(|index| (index, amount.ratio())));
         }
         for (from, to, amount) in &own.transitions {
-            let entered =
-                |copy: usize| to.saturating_add(((copy + 1).min(self.copies - 1) * self.states) as u32);
-            payments.moves.extend(
-                self.copies_of(*from).enumerate().map(|(copy, index)| (index, entered(copy), amount.ratio())),
-            );
+            let entered = timetable::copies(&self.timetable)
+                .map(|(_, next)| to.saturating_add((next * self.states) as u32));
+            payments
+                .moves
+                .extend(self.copies_of(*from).zip(entered).map(|(from, to)| (from, to, amount.ratio())));
         }
         Ok(payments)
     }

@@ -3,6 +3,7 @@
 
 mod board;
 mod chain;
+mod timetable;
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::budget::Budget;
 use crate::matrix::{OUT, Side, Sparse, Vectors, count, members, within};
 use crate::model::Naming;
 use crate::number::Ratio;
-use crate::operator::{Moves, Operator, Precision};
+use crate::operator::{Moves, Operator, Precision, Timetable};
 use crate::{Error, Number, Result, Set};
 
 /// What a question needs of a walk, which decides how far the model can be cut down beforehand.
@@ -32,6 +33,8 @@ pub(crate) struct Needs<'a> {
     pub each: bool,
     /// Whether the answer tells single states apart.
     pub by_state: bool,
+    /// Whether a walk is over once it enters the target.
+    pub ends_at_target: bool,
     /// The other sets that the question names, with their options.
     pub sets: Vec<(&'static str, &'a Set)>,
 }
@@ -107,6 +110,7 @@ pub(crate) enum Leak {
 
 pub(crate) struct Walk {
     pub moves: Moves,
+    pub timetable: Option<Arc<Timetable>>,
     pub open: Arc<Vec<bool>>,
     pub space: Box<dyn Space>,
     pub counting: bool,
@@ -120,7 +124,10 @@ pub(crate) struct Walk {
 
 impl Walk {
     pub(crate) fn operator(&self, live: Vec<bool>) -> Operator {
-        Operator::new(self.moves.clone(), live, !self.counting)
+        Operator {
+            timetable: self.timetable.clone(),
+            ..Operator::new(self.moves.clone(), live, !self.counting)
+        }
     }
 
     pub(crate) fn mask(&self, set: &Set, option: &str) -> Result<Vec<bool>> {

@@ -24,4 +24,5 @@ mod rows;
 mod slow_modes;
 mod solvers;
 mod structure;
+mod vast;
 mod whole_life;

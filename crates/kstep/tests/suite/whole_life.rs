@@ -14,7 +14,9 @@ fn scene(random: &mut Random) -> Scene {
         0 => board::landscape(random, 4, Mover::King),
         1..=6 => board::any(random, 14, 20),
         _ => {
-            let (extreme, changes) = (random.percent(65), changes(random, 15, 3));
+            // The walker is held in a phase of more than 16 steps.
+            let last_change = random.one_of(&[3, 40]);
+            let (extreme, changes) = (random.percent(65), changes(random, 25, last_change));
             chain(random, 7, extreme, &changes)
         }
     }

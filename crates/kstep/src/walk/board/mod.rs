@@ -1,9 +1,11 @@
 //! Walks on boards, which are cut down to what the question needs before anything is stored.
 
+mod alike;
 mod atlas;
 mod explore;
 mod rook;
 mod space;
+mod walls;
 mod window;
 
 use std::ops::RangeInclusive;
@@ -13,6 +15,7 @@ use atlas::{Atlas, FAR, Region};
 use dashu_int::UBig;
 use rook::Classes;
 use space::{BoardSpace, Cells};
+use walls::Walls;
 use window::{Demand, Window};
 
 use super::{Leak, Needs, Walk};
@@ -30,6 +33,7 @@ struct Survey<'a> {
     needs: &'a Needs<'a>,
     starts: Vec<Region>,
     others: Vec<Region>,
+    walls: Walls,
     moves: Vec<(Point, Ratio)>,
     edge: Edge,
 }
@@ -39,13 +43,15 @@ type Built = (Cells, Moves, Arc<Vec<bool>>, &'static str);
 impl Walk {
     pub(crate) fn on_board(board: &Board, needs: &Needs, budget: &Budget) -> Result<Self> {
         let survey = Survey::new(board, needs)?;
-        let (cells, moves, open, reduction) = match survey.collapse(budget)? {
-            Some(collapsed) => collapsed,
-            None => survey.clip(budget)?,
-        };
+        let (cells, moves, open, reduction) =
+            match survey.as_one().map_or_else(|| survey.collapse(budget), |one| Ok(Some(one)))? {
+                Some(collapsed) => collapsed,
+                None => survey.clip(budget)?,
+            };
         let (states, kept, leak) = (survey.states(&cells, &open), count(&open), survey.leak());
         Ok(Self {
             moves,
+            timetable: None,
             naming: Naming::Cells { axes: survey.atlas.axes },
             space: Box::new(BoardSpace { atlas: survey.atlas, cells, open: open.clone() }),
             open,
@@ -80,14 +86,19 @@ impl<'a> Survey<'a> {
             Some(start) => regions(start, "--from")?,
             None => regions(&atlas.default_start()?, "--from")?,
         };
-        let mut others = Vec::new();
-        for (option, set) in &needs.sets {
+        let (mut others, mut ends) = (Vec::new(), Vec::new());
+        for &(option, set) in &needs.sets {
+            let first = others.len();
             others.extend(regions(set, option)?);
+            if option == "--lost" || option == "--to" && needs.ends_at_target {
+                ends.push(first..others.len());
+            }
         }
         if atlas.whole.last.contains(&FAR) && needs.horizon.is_none() {
             return Err(Error::input(
-                "--board: this question is about the whole future, which on an endless board has no end to work from; give finite axes, or --steps where the question takes them",
-            ));
+                "this question is about the whole future, which on an endless board has no end to work from; give --steps where the question takes them, or a length in place of inf or Z",
+            )
+            .within(if atlas.axes == 1 { "--line" } else { "--board" }));
         } else if starts.iter().any(|start| start.last.contains(&FAR)) {
             return Err(Error::input(
                 "--from: a walker cannot start in every cell of an endless board; name a box of cells",
@@ -100,7 +111,15 @@ impl<'a> Survey<'a> {
         } else {
             board.edge.unwrap_or(Edge::Lose)
         };
-        Ok(Self { atlas, needs, starts, others, moves, edge })
+        let walls = match board.mover().slides() {
+            true => Walls::default(),
+            false => Walls::new(
+                &atlas,
+                &moves,
+                ends.iter().flat_map(|span| &others[span.clone()]).chain(&atlas.blocked),
+            ),
+        };
+        Ok(Self { atlas, needs, starts, others, walls, moves, edge })
     }
 
     /// A rook's classes, if they apply and are smaller than the board.
@@ -151,7 +170,8 @@ impl<'a> Survey<'a> {
     fn clip(&self, budget: &Budget) -> Result<Built> {
         const CLIPPED: &str = "kept the cells within reach";
         let (atlas, needs) = (&self.atlas, self.needs);
-        let horizon = needs.horizon.filter(|_| !atlas.board.mover().slides());
+        let slides = atlas.board.mover().slides();
+        let horizon = needs.horizon.filter(|&steps| !slides || steps == 0);
         let farthest = |sign: i64, axis: usize| {
             i128::from(self.moves.iter().map(|(step, _)| sign * step[axis]).max().unwrap_or(0).max(0))
         };
@@ -165,10 +185,14 @@ impl<'a> Survey<'a> {
         let may_shorten = needs.may_lump && !needs.each && !needs.by_state && !atlas.has_map();
         let landmarks =
             may_shorten.then(|| self.starts.iter().chain(&self.others).chain(&atlas.blocked).collect());
-        let window = Window::new(atlas, &Demand { starts: &self.starts, reach, landmarks })?;
+        let demand = Demand { starts: &self.starts, reach, walls: &self.walls, landmarks };
+        let window = Window::new(atlas, &demand)?;
         let cells = window.volume();
-        if let Some(steps) = horizon.filter(|_| cells > 1e6 && !atlas.has_map()) {
-            let most = explore::most_cells(&self.starts, &self.moves, steps, &window.shape);
+        // Exploring takes no notice of walls.
+        if let Some(steps) = horizon.filter(|_| cells > 1e6 && !atlas.has_map() && !slides)
+            && let Ok(wide) = Window::new(atlas, &Demand { walls: &Walls::default(), ..demand })
+        {
+            let most = explore::most_cells(&self.starts, &self.moves, steps, &wide.shape);
             if most * 300.0 < cells
                 && budget.limits().fits(most * (explore::BYTES_A_CELL + 8.0 * self.moves.len() as f64))
             {
@@ -197,7 +221,7 @@ impl<'a> Survey<'a> {
                 });
                 Rule::Terrain(Terrain::new(landscape.clone(), raster_cells))
             }
-            _ if atlas.board.mover().slides() => Rule::Slides,
+            _ if slides => Rule::Slides,
             _ => Rule::Leaps,
         };
         let terrain = matches!(rule, Rule::Terrain(_));
@@ -288,19 +312,21 @@ impl<'a> Survey<'a> {
         })
     }
 
-    fn leak(&self) -> Leak {
+    /// Whether some move of a leaper leads off the board or onto a blocked cell.
+    fn can_fail(&self) -> bool {
         let atlas = &self.atlas;
         let falls_off = |(step, weight): &(Point, Ratio), axis: usize| {
             let (bounded_below, finite) = (atlas.whole.first[axis] == 0, atlas.whole.last[axis] < FAR);
-            !(weight.is_zero() || atlas.board.wrap && finite)
+            !(weight.is_zero() && !self.needs.counting || atlas.board.wrap && finite)
                 && (step[axis] < 0 && bounded_below || step[axis] > 0 && finite)
         };
-        if atlas.board.landscape.is_some() {
+        self.moves.iter().any(|step| (0..atlas.axes).any(|axis| falls_off(step, axis))) || atlas.has_blocked()
+    }
+
+    fn leak(&self) -> Leak {
+        if self.atlas.board.landscape.is_some() {
             Leak::InPlace
-        } else if self.edge == Edge::Lose
-            && (self.moves.iter().any(|step| (0..atlas.axes).any(|axis| falls_off(step, axis)))
-                || atlas.has_blocked())
-        {
+        } else if self.edge == Edge::Lose && self.can_fail() {
             Leak::Named("off-board")
         } else {
             Leak::Never
@@ -350,7 +376,7 @@ pub(crate) fn marks(board: &Board, query: &Query, cells: &[RangeInclusive<i64>])
             .collect()
     };
     let mut lost = regions(query.lost.as_ref())?;
-    if query.lost.is_none() || !lost.is_empty() {
+    if query.lost.as_ref().is_none_or(|lost| atlas.split(lost).is_ok_and(|items| !items.is_empty())) {
         lost.extend(regions(atlas.labelled("X").as_ref())?);
     }
     let start = query.start.clone().or_else(|| atlas.labelled("S")).filter(|_| !query.each);

@@ -38,7 +38,7 @@ impl Classes {
             let mut edges: Vec<i64> = spans
                 .iter()
                 .flat_map(|span| [span.0, span.1])
-                .chain([0, atlas.whole.last[axis] + 1])
+                .chain([atlas.whole.first[axis], atlas.whole.last[axis] + 1])
                 .collect();
             edges.sort_unstable();
             edges.dedup();

@@ -19,7 +19,7 @@ use crate::{Error, Number, Result, Set};
 /// What the states of the walk are.
 pub(super) enum Cells {
     Window(Window),
-    /// A rook's classes, and finer ones that respect the start too.
+    /// Classes of interchangeable cells, and finer ones that respect the start too.
     Classes(Classes, Classes),
     /// In ascending order.
     Explored(Vec<Point>),

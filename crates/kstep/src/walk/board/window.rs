@@ -1,7 +1,7 @@
 //! The part of a board that a question needs, as a finite box.
 //!
-//! On each axis, only the coordinates within reach of a start are kept, and the gaps are closed
-//! up: no walk of so many steps can cross a seam. A long stretch of starts that all see the same
+//! On each axis, only the coordinates within reach of a start, and not behind a wall, are kept, and
+//! the gaps are closed up: no walk can cross a seam. A long stretch of starts that all see the same
 //! surroundings is shortened too, with one coordinate standing for the rest.
 
 use std::ops::Range;
@@ -9,6 +9,7 @@ use std::ops::Range;
 use dashu_int::UBig;
 
 use super::atlas::{Atlas, FAR, Region};
+use super::walls::Walls;
 use crate::model::board::map::BLOCKED;
 use crate::model::board::piece::{MOST_AXES, Point};
 use crate::operator::Shape;
@@ -56,6 +57,7 @@ pub(super) struct Demand<'a> {
     pub starts: &'a [Region],
     /// How far the walker can get down and up each axis; `None` for no limit.
     pub reach: Option<[[i128; MOST_AXES]; 2]>,
+    pub walls: &'a Walls,
     /// Every region that matters, if stretches of starts may be shortened.
     pub landmarks: Option<Vec<&'a Region>>,
 }
@@ -74,6 +76,9 @@ impl Window {
             for start in demand.starts {
                 let (low, high) =
                     (i128::from(start.first[axis]) - down, i128::from(start.last[axis]) + up + 1);
+                let [floor, ceiling] = if wraps { [None; 2] } else { demand.walls.around(start, axis) };
+                let low = floor.map_or(low, |floor| low.max(floor.into()));
+                let high = ceiling.map_or(high, |ceiling| high.min(i128::from(ceiling) + 1));
                 let turns = if wraps { &[-1, 0, 1][..] } else { &[0] };
                 let clipped = turns.iter().map(|turn| {
                     (low + turn * end).clamp(first, end) as i64..(high + turn * end).clamp(first, end) as i64

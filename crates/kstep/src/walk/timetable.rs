@@ -1,0 +1,65 @@
+//! Laying out a chain that varies in time as copies of its states.
+//!
+//! A short phase gets a copy for each step. A long one gets a copy that the walker is held in, and
+//! one more for its last step, so that the moves into the next phase are in the matrix too.
+
+use std::sync::Arc;
+
+use super::Needs;
+use crate::matrix::{Sparse, SparseBuilder, Values};
+use crate::operator::{Leg, Timetable};
+
+/// The step at which a phase begins, and its moves.
+pub(super) type Phase<'a> = (u64, &'a Sparse);
+
+pub(super) fn timetable(phases: &[Phase], states: usize, needs: &Needs) -> Timetable {
+    // Each leg has its overhead, and each start is carried through it apart. A recurrence is read
+    // from the matrix alone.
+    let longest = match needs.counting && needs.horizon.is_none() {
+        true => u128::MAX,
+        false => phases.len().max(16) as u128 * if needs.each { states as u128 } else { 1 },
+    };
+    let mut legs: Vec<Leg> = Vec::new();
+    let mut push = |steps: std::ops::Range<u128>, held: bool| match legs.last_mut() {
+        Some(last) if !last.held && !held => last.steps.end = steps.end,
+        last => {
+            let copy = last.map_or(0, |last| last.copy + last.copies());
+            legs.push(Leg { steps, copy, held });
+        }
+    };
+    for (mut first, end) in phases.windows(2).map(|pair| (u128::from(pair[0].0), u128::from(pair[1].0))) {
+        if end - first > longest {
+            push(first..end - 1, true);
+            first = end - 1;
+        }
+        push(first..end, false);
+    }
+    push(phases[phases.len() - 1].0.into()..u128::MAX, true);
+    Timetable { states, legs }
+}
+
+/// For each copy, its first step and the copy that its moves lead to.
+pub(super) fn copies(timetable: &Timetable) -> impl Iterator<Item = (u128, usize)> + '_ {
+    timetable.legs.iter().flat_map(|leg| {
+        (0..leg.copies()).map(|at| (leg.steps.start + at as u128, leg.copy + at + usize::from(!leg.held)))
+    })
+}
+
+pub(super) fn matrix(phases: &[Phase], timetable: &Timetable) -> Sparse {
+    let (mut values, mut built, mut copies) =
+        (Values::default(), SparseBuilder::new(), copies(timetable).peekable());
+    for (index, &(_, matrix)) in phases.iter().enumerate() {
+        let ids: Vec<u32> = matrix.ids.iter().map(|&id| values.add_from(&matrix.values, id)).collect();
+        let end = phases.get(index + 1).map_or(u128::MAX, |next| next.0.into());
+        while let Some((_, next)) = copies.next_if(|copy| copy.0 < end) {
+            let offset = (next * timetable.states) as u32;
+            for row in 0..timetable.states {
+                matrix
+                    .span(row)
+                    .for_each(|at| built.push(matrix.columns[at].saturating_add(offset), ids[at]));
+                built.end_row(&mut values);
+            }
+        }
+    }
+    built.finish(Arc::new(values))
+}
