@@ -3,15 +3,22 @@
 //! Each round asks for many steps at once, which share their work. A comparison that floating
 //! point cannot settle is made again with more digits, and at last exactly, since ties are common.
 
+mod far;
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
 use super::setting::Setting;
-use crate::matrix::{Components, Side, within};
+use crate::matrix::{Components, Side, Sparse, within};
 use crate::number::{Long, Ratio, Real, Scalar, System};
+use crate::operator::{Moves, Operator};
 use crate::plan::Planner;
 use crate::problem::{Function, Run};
 use crate::reduce::prune;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 const PROBES: u128 = 256;
+/// Up to this many steps, a sweep in doubles can still tell most steps apart.
+const SWEPT: u128 = 30_000_000;
 const LADDER: [System; 3] = [System::Float(2e-10), System::Float(1e-24), System::Exact];
 
 pub(super) struct Search<'a> {
@@ -25,7 +32,7 @@ pub(super) struct Search<'a> {
 }
 
 /// The sign of a difference, if it is certain.
-fn sign(difference: &Scalar) -> Option<std::cmp::Ordering> {
+fn sign(difference: &Scalar) -> Option<Ordering> {
     let real = difference.real().filter(|real| real.relative_error() < 0.5)?;
     real.partial_cmp(&Real::ZERO)
 }
@@ -61,16 +68,42 @@ impl Search<'_> {
         Ok(self.ended(planner, Function::Sum(steps))?.iter().map(|ended| ended.minus(&level)).collect())
     }
 
-    /// The last step at which an ending can come, if there is one.
-    fn latest(&self) -> Result<Scalar> {
+    /// The matrix, and the operator on the states between the start and an ending.
+    fn between(&self) -> Result<(Sparse, Operator)> {
         let alive = &self.setting.alive;
         let matrix = self.setting.walk.rows(&alive.live, self.setting.budget)?;
-        let operator = crate::operator::Operator {
-            moves: crate::operator::Moves::Sparse(matrix.clone()),
-            ..alive.clone()
+        let operator = Operator { moves: Moves::Sparse(matrix.clone()), ..alive.clone() };
+        Ok((
+            matrix,
+            prune(&Run::backward(&operator, &self.start, &self.flow, Function::Resolvent(1))).operator,
+        ))
+    }
+
+    /// The first step after which no ending can come, given that there is one only if it is at most `high`.
+    fn latest_by_legs(&self, planner: &mut Planner, mut high: u128) -> Result<Scalar> {
+        let mut is_over = |since: u128| {
+            let later = planner.in_system(System::Float(1e-3), |planner| {
+                planner.by_legs(&self.setting.alive, (&self.start, &self.flow), Function::Resolvent(1), since)
+            });
+            later.map(|lines| lines.is_empty())
         };
-        let live =
-            prune(&Run::backward(&operator, &self.start, &self.flow, Function::Resolvent(1))).operator.live;
+        if !is_over(high)? {
+            return Ok(Scalar::INFINITY);
+        }
+        let mut low = 0;
+        while low < high {
+            let middle = low.midpoint(high);
+            if is_over(middle)? { high = middle } else { low = middle + 1 }
+        }
+        Ok(Scalar::Integer(high.into()))
+    }
+
+    /// The last step at which an ending can come, if there is one.
+    fn latest(&self, planner: &mut Planner) -> Result<Scalar> {
+        if let Some(timetable) = self.setting.alive.timetable.as_ref().filter(|table| !table.is_unrolled()) {
+            return self.latest_by_legs(planner, timetable.last().steps.start + timetable.states as u128);
+        }
+        let (matrix, Operator { live, .. }) = self.between()?;
         let (components, mut lengths) = (Components::of(&matrix, &live), vec![0u64; live.len()]);
         for component in (0..components.len()).map(|component| components.get(component)) {
             let (state, next) = (component[0], matrix.targets(component[0] as usize));
@@ -88,7 +121,6 @@ impl Search<'_> {
     }
 
     pub(super) fn run(&self, planner: &mut Planner, mean: &Scalar) -> Result<Scalar> {
-        use std::cmp::Ordering::{Equal, Greater, Less};
         if self.level.is_zero() {
             return Ok(Scalar::Integer(0.into()));
         }
@@ -101,24 +133,52 @@ impl Search<'_> {
             }
         }
         match headroom {
-            Some(Equal) => return self.latest(),
+            Some(Equal) => return self.latest(planner),
             Some(Less) | None => return Ok(Scalar::INFINITY),
             Some(Greater) => {}
         }
+        let by_tail = |planner: &mut Planner| match self.by_tail(planner) {
+            Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
+            found => found,
+        };
+        // Small models are cheap enough to pin down to the step, so long as 128 bits can.
+        if mean.real().is_some_and(|mean| mean.to_f64() > 1e11)
+            && let Some(steps) =
+                by_tail(planner)?.filter(|steps| steps.to_f64() > 1e20 || self.setting.alive.states > 64)
+        {
+            return Ok(Scalar::Real(steps));
+        }
+        match self.search(planner, mean) {
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                by_tail(planner)?.map(Scalar::Real).ok_or(error)
+            }
+            found => found,
+        }
+    }
+
+    fn search(&self, planner: &mut Planner, mean: &Scalar) -> Result<Scalar> {
         // The quantile is at least `low`, and at most `high` once that is known.
         let (mut low, mut high, mut rung) = (0u128, None::<u128>, 0);
         // A low quantile may be near, however far the mean is.
-        let far = mean.real().map_or(PROBES, |mean| (2.0 * mean.to_f64() + 2.0).min(1e30) as u128);
-        let mut guess = far.min(1 << 30);
+        let reach = if self.level.to_f64_fast() > 0.6 { 2.0 } else { 1.25 };
+        let far = mean.real().map_or(PROBES, |mean| (reach * mean.to_f64() + 2.0).min(1e30) as u128);
+        let (mut guess, mut may_round) = (far.min(1 << 30), true);
+        let legs = self.setting.alive.timetable.as_ref().map_or(1, |timetable| 8 * timetable.legs.len());
         loop {
             let last = high.map_or(guess, |high| high.saturating_sub(1));
-            let mut steps: Vec<u128> = (0..=PROBES)
-                .map(|probe| (low + (last - low.min(last)).div_ceil(PROBES) * probe).min(last))
+            // Only signs are needed, so at first the rounding of a long sweep in doubles is allowed.
+            let rough = may_round && rung == 0 && (50_000..SWEPT).contains(&last);
+            // Beside a long sweep, more probes cost less than one more round.
+            let probes = if rough && self.setting.alive.states > 500 { 8 * PROBES } else { PROBES };
+            let mut steps: Vec<u128> = (0..=probes)
+                .map(|probe| (low + (last - low.min(last)).div_ceil(probes) * probe).min(last))
                 .collect();
             steps.dedup();
             let before = high.map(|high| high - low);
             // Even 128 bits have fewer digits to give after very many steps.
-            let floor = last as f64 * (self.setting.alive.states + 8) as f64 * 16.0 * Long::ROUNDING;
+            let floor =
+                last as f64 * (self.setting.alive.states + 8) as f64 * legs as f64 * 16.0 * Long::ROUNDING;
+            let floor = if rough { last as f64 * 4e-15 } else { floor };
             let system = if let System::Float(tolerance) = LADDER[rung] {
                 System::Float(tolerance.max(floor.min(1e-3)))
             } else {
@@ -140,7 +200,9 @@ impl Search<'_> {
                         "--stat: a quantile lies beyond 1e29 steps, too far to find; ask for the mean",
                     ));
                 }
-                rung = if low <= guess / 2 { (rung + 1).min(2) } else { rung };
+                if low <= guess / 2 {
+                    (rung, may_round) = ((rung + usize::from(!rough)).min(2), false);
+                }
                 guess = (guess * 8).max(far.min(guess << 20));
                 continue;
             };
@@ -152,7 +214,7 @@ impl Search<'_> {
                 if error <= self.setting.query.tol / 8.0 && (rung > 0 || self.setting.alive.states > 64) {
                     return Ok(Scalar::Real(Real::new(Long::new(high, 0), error)));
                 }
-                rung = (rung + 1).min(2);
+                (rung, may_round) = ((rung + usize::from(!rough)).min(2), false);
             }
         }
     }
