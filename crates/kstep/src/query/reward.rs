@@ -6,7 +6,8 @@ use crate::{Number, Set};
 ///
 /// Text is either amounts, as in `a=36;b=-4`, or the name of a reward that came with the model.
 /// Amounts for one state or transition add up. Amounts given for a step are all that is in force
-/// from that step until the next one given; the first is step 0.
+/// from that step until the next one given; the first is step 0. What the text pays is in force at
+/// every step, and lines that are added pay on top of it.
 ///
 /// ```
 /// use kstep::{Number, Reward, Set};

@@ -13,6 +13,7 @@ mod generate;
 mod harness;
 mod twin;
 
+mod api;
 mod boards;
 mod chains;
 mod classic;

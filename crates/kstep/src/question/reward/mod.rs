@@ -3,6 +3,7 @@
 //! Gains and losses are summed apart, so every sum is of non-negative terms, and subtracted last.
 //! A reward that is paid on entering step t + 1 is taken at step t, as its expectation from there.
 
+mod late;
 mod schedule;
 
 use std::ops::Range;
@@ -128,25 +129,45 @@ fn timed(
         ends.chain(asked.iter().copied()).filter(|&step| step > 0 && step < u128::MAX).collect();
     steps.sort_unstable();
     steps.dedup();
-    let [bounded, endless] = vectors.map(Side::from);
+    let sides = vectors.map(Side::from);
     let sums = [
-        setting.evaluate(planner, operator, &bounded, Function::Sum(&steps))?,
-        setting.evaluate(planner, operator, &endless, Function::Sum(&steps))?,
+        setting.evaluate(planner, operator, &sides[0], Function::Sum(&steps))?,
+        setting.evaluate(planner, operator, &sides[1], Function::Sum(&steps))?,
     ];
     let (whole, zero) =
-        (setting.evaluate(planner, operator, &endless, Function::Resolvent(1))?, planner.system.zero());
-    for (forever, key, Term { part, steps: during, factor }) in terms {
-        let factor = (!factor.is_one()).then(|| planner.system.scalar(&factor)).transpose()?;
-        for (start, (step, &last)) in
-            (0..setting.start.len()).flat_map(|start| asked.iter().enumerate().map(move |step| (start, step)))
-        {
-            let until = |end: u128| match steps.binary_search(&end.min(last)) {
-                Ok(at) => &sums[forever][[start, at, key]],
-                Err(_) if end.min(last) == 0 => &zero,
-                Err(_) => &whole[[start, 0, key]],
-            };
-            if during.start < during.end.min(last) {
-                let sum = until(during.end).minus(until(during.start));
+        (setting.evaluate(planner, operator, &sides[1], Function::Resolvent(1))?, planner.system.zero());
+    let difference = |&(forever, key, ref term): &(usize, usize, Term), (start, step): (usize, usize)| {
+        let until = |end: u128| match steps.binary_search(&end) {
+            Ok(at) => &sums[forever][[start, at, key]],
+            Err(_) if end == 0 => &zero,
+            Err(_) => &whole[[start, 0, key]],
+        };
+        let end = term.steps.end.min(asked[step]);
+        if term.steps.start < end { until(end).minus(until(term.steps.start)) } else { zero.clone() }
+    };
+    let places =
+        || (0..setting.start.len()).flat_map(|start| (0..asked.len()).map(move |step| (start, step)));
+    // What each total is measured against, where a difference could cancel.
+    let mut sizes = None;
+    if matches!(planner.system, System::Float(_)) && terms.iter().any(|(_, _, term)| term.steps.start > 0) {
+        let sizes = sizes.insert(Sheet::zeros(totals[0].shape, planner.system, setting.budget)?);
+        for (term, at) in terms.iter().flat_map(|term| places().map(move |at| (term, at))) {
+            sizes.add([at.0, at.1, term.2.part.kind], &difference(term, at));
+        }
+    }
+    for term @ (forever, key, Term { part, steps: during, factor }) in &terms {
+        let factor = (!factor.is_one()).then(|| planner.system.scalar(factor)).transpose()?;
+        let cancels = sizes.as_ref().filter(|_| during.start > 0).is_some_and(|sizes| {
+            places().any(|at| late::cancels(&difference(term, at), &sizes[[at.0, at.1, part.kind]]))
+        });
+        let direct = match cancels {
+            true => late::sums(setting, planner, operator, &sides[*forever].pick(*key), during)?,
+            false => None,
+        };
+        for at @ (start, step) in places() {
+            let sum =
+                direct.as_ref().map_or_else(|| difference(term, at), |sums| sums[[start, step, 0]].clone());
+            if !sum.is_zero() {
                 totals[usize::from(part.negative)].add(
                     [start, step, part.kind],
                     &factor.as_ref().map_or(sum.clone(), |factor| sum.times(factor)),

@@ -9,6 +9,7 @@ use crate::words::{nearest, quoted};
 use crate::{Error, Result, Reward, Set};
 
 const OPTION: &str = "--reward";
+const IN_TABLE: &str = "--reward: in a line of the table";
 
 /// The rewards of one kind and sign that are in force from one step until the next such.
 pub(super) struct Part {
@@ -59,7 +60,7 @@ fn of_text(setting: &Setting, text: &str) -> Result<Payments> {
 
 fn of_lines(setting: &Setting, reward: &Reward, step: u64, kind: usize) -> Result<Payments> {
     // A table names a board's cell, or `all`, as text.
-    let indices = |set: &Set| match (setting.walk.space.indices(set, OPTION), &set.0[..]) {
+    let indices = |set: &Set| match (setting.walk.space.indices(set, IN_TABLE), &set.0[..]) {
         (Err(error), [(Item::Name(name), None)]) if name == "all" => {
             setting.walk.space.indices(&Set::all(), OPTION).map_err(|_| error)
         }
@@ -151,8 +152,12 @@ fn by_sign(setting: &Setting, payments: Payments) -> Result<[(Vectors, Vectors);
 }
 
 pub(super) fn parts(setting: &Setting, reward: &Reward) -> Result<Vec<Part>> {
-    let mut changes: Vec<u64> =
-        reward.lines.iter().map(|line| line.step).chain(reward.lines.is_empty().then_some(0)).collect();
+    let mut changes: Vec<u64> = reward
+        .lines
+        .iter()
+        .map(|line| line.step)
+        .chain((reward.lines.is_empty() || reward.text.is_some()).then_some(0))
+        .collect();
     changes.sort_unstable();
     changes.dedup();
     if changes[0] != 0 {
@@ -168,10 +173,12 @@ pub(super) fn parts(setting: &Setting, reward: &Reward) -> Result<Vec<Part>> {
     for (index, kind) in
         (0..changes.len()).flat_map(|index| (0..reward.kinds.len()).map(move |kind| (index, kind)))
     {
-        let payments = match &reward.text {
-            Some(text) => of_text(setting, text)?,
-            None => of_lines(setting, reward, changes[index], kind)?,
-        };
+        let mut payments = of_lines(setting, reward, changes[index], kind)?;
+        if let Some(text) = &reward.text {
+            let Payments { states, moves } = of_text(setting, text)?;
+            payments.states.extend(states);
+            payments.moves.extend(moves);
+        }
         let steps = changes[index].into()..changes.get(index + 1).map_or(u128::MAX, |&next| next.into());
         for (negative, (standing, leaving)) in [false, true].into_iter().zip(by_sign(setting, payments)?) {
             if !standing.entries.is_empty() || !leaving.entries.is_empty() {

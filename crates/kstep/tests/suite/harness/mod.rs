@@ -106,11 +106,9 @@ fn may_refuse(case: &Case, table: &Table, expected: &Expected, error: &Error) ->
             || case.tol < 1e-12 && message.contains("--tol")
             || case.has_roots() && !case.stats.is_empty() && message.contains("cancel")
             || case.steps.is_empty() && case.pay.as_ref().is_some_and(|pay| pay.discount() > Q::ONE)
-            // A reward that starts late is a difference of two sums, and a near tie after very many
-// steps needs fractions that are too long. Both limits are documented.
-|| case.steps.iter().any(|&step| step > 1_000_000) && case.pay.is_some() && message.contains("cancel")
-|| message.contains("the search for a quantile") && truths.clone().any(|truth| matches!(truth, Truth::Quantile(steps) if *steps > 10u128.pow(9).into()))
-|| table.last_change() > 1_000_000 && message.contains("a copy of the chain")
+            // A near tie after very many steps needs fractions that are too long.
+            || message.contains("the search for a quantile")
+                && truths.clone().any(|truth| matches!(truth, Truth::Quantile(steps) if *steps > 10u128.pow(9).into()))
             || truths
                 .clone()
                 .any(|truth| matches!(truth, Truth::Quantile(steps) if *steps > 10u128.pow(29).into()))
