@@ -6,11 +6,12 @@ use super::setting::{Setting, indicator};
 use super::sheet::Sheet;
 use crate::answer::Keys;
 use crate::matrix::{Side, Vectors, without};
-use crate::number::Ratio;
+use crate::number::{Long, Ratio, Real, Scalar, System};
+use crate::operator::Operator;
 use crate::plan::Planner;
 use crate::problem::Function;
 use crate::walk::Leak;
-use crate::{Result, Set, Table};
+use crate::{ErrorKind, Method, Result, Set, Table};
 
 pub(super) fn fate(setting: &Setting, planner: &mut Planner) -> Result<Table> {
     let (walk, budget, nothing) = (setting.walk, setting.budget, vec![false; setting.walk.open.len()]);
@@ -45,18 +46,72 @@ pub(super) fn fate(setting: &Setting, planner: &mut Planner) -> Result<Table> {
             setting.arrivals(planner, &moving, &places, flows, Function::Resolvent(1))?
         }
         Some(steps) => {
-            let ended = setting.arrivals(planner, &moving, &places, flows, Function::Sum(steps))?;
             let alive =
                 setting.evaluate(planner, &moving, &Side::Everywhere(Ratio::ONE), Function::Power(steps))?;
-            let [starts, steps, fates] = ended.shape;
-            let mut ended = ended.into_values();
-            let values = alive
-                .into_values()
-                .flat_map(|alive| Vec::from_iter(ended.by_ref().take(fates).chain([alive])));
-            Sheet::of_values([starts, steps, fates + 1], values)
+            let (early, ever) = all_but_over(setting, planner, &moving, (&places, &flows), &alive)?;
+            let ended = setting.arrivals(planner, &moving, &places, flows, Function::Sum(&steps[..early]))?;
+            let ([starts, _, fates], mut ended) = (ended.shape, ended.into_values());
+            let values = alive.places().flat_map(|place @ [start, step, _]| {
+                let mut row = match ever.as_ref().filter(|_| step >= early) {
+                    Some(ever) => {
+                        let doubt = Scalar::Real(Real::at_most(at_most(&alive[place])));
+                        let by_now =
+                            |ever: &Scalar| if ever.is_zero() { ever.clone() } else { ever.plus(&doubt) };
+                        Vec::from_iter((0..fates).map(|fate| by_now(&ever[[start, 0, fate]])))
+                    }
+                    None => Vec::from_iter(ended.by_ref().take(fates)),
+                };
+                row.push(alive[place].clone());
+                row
+            });
+            Sheet::of_values([starts, steps.len(), fates + 1], values)
         }
     };
     Ok(setting.table(Some(Keys { header: "fate", states, labels }), sheet.into_lines()))
+}
+
+/// An upper bound on a chance.
+fn at_most(chance: &Scalar) -> Long {
+    chance.real().map_or(Long::ONE, |real| real.magnitude() + real.absolute_error())
+}
+
+/// The position of the first step by which too few walkers are alive to change any fate, and the
+/// fates in the end, which are quicker to find than a sum of very many steps.
+fn all_but_over(
+    setting: &Setting,
+    planner: &mut Planner,
+    moving: &Operator,
+    (places, flows): (&Vectors, &Vectors),
+    alive: &Sheet,
+) -> Result<(usize, Option<Sheet>)> {
+    let (steps, starts) = (setting.steps.unwrap_or(&[]), setting.start.len());
+    let (System::Float(tolerance), Method::Auto, 200..) =
+        (planner.system, setting.query.method, moving.states)
+    else {
+        return Ok((steps.len(), None));
+    };
+    let early = |least: &[Long]| {
+        let matters = |step: usize| {
+            steps[step] < 10_000
+                || (0..starts)
+                    .any(|start| at_most(&alive[[start, step, 0]]).over(least[start]) > tolerance / 8.0)
+        };
+        (0..steps.len()).rfind(|&step| matters(step)).map_or(0, |step| step + 1)
+    };
+    let mut least = vec![Long::ONE; starts];
+    if early(&least) == steps.len() {
+        return Ok((steps.len(), None));
+    }
+    let ever = match planner.in_system(System::Float(tolerance * 0.8), |planner| {
+        setting.arrivals(planner, moving, places, flows.clone(), Function::Resolvent(1))
+    }) {
+        Err(error) if error.kind() == ErrorKind::Limit => return Ok((steps.len(), None)),
+        ever => ever?,
+    };
+    for place in ever.places().filter(|&place| !ever[place].is_zero()) {
+        least[place[0]] = least[place[0]].min(at_most(&ever[place]));
+    }
+    Ok((early(&least), Some(ever)))
 }
 
 /// Adds to the flow into each cell the chance of being absorbed in it.

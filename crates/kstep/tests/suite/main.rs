@@ -20,6 +20,7 @@ mod classic;
 mod closed_forms;
 mod fast_mixing;
 mod large;
+mod late;
 mod limits;
 mod rows;
 mod slow_modes;
