@@ -113,6 +113,9 @@ impl Planner<'_> {
         since: u128,
     ) -> Result<Vec<Line>> {
         let Moves::Sparse(matrix) = &operator.moves else { unreachable!("a board is expanded first") };
+        if right.support(&operator.live).next().is_none() {
+            return Ok(Vec::new());
+        }
         let steady =
             Timetable { states: matrix.size(), legs: vec![Leg { steps: 0..u128::MAX, copy: 0, held: true }] };
         let Timetable { states, legs } = operator.timetable.as_deref().unwrap_or(&steady);

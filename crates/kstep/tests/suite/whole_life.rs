@@ -14,9 +14,10 @@ fn scene(random: &mut Random) -> Scene {
         0 => board::landscape(random, 4, Mover::King),
         1..=6 => board::any(random, 14, 20),
         _ => {
-            // The walker is held in a phase of more than 16 steps.
-            let last_change = random.one_of(&[3, 40]);
-            let (extreme, changes) = (random.percent(65), changes(random, 25, last_change));
+            // The walker is held in a phase of more than 16 steps. So many extreme steps would
+            // leave chances that the twin takes for ties.
+            let extreme = random.percent(65);
+            let changes = if extreme { changes(random, 15, 3) } else { changes(random, 50, 40) };
             chain(random, 7, extreme, &changes)
         }
     }
