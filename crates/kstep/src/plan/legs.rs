@@ -104,7 +104,8 @@ fn add_up(lines: &mut Vec<Line>) {
 }
 
 impl Planner<'_> {
-    /// As [`Planner::evaluate`] on a sparse operator, where a sum leaves out the steps before `since`.
+    /// As [`Planner::evaluate`], where a sum leaves out the steps before `since`. A board other than
+    /// a landscape must come as a matrix, since stepping it forward needs an exact start.
     pub(crate) fn by_legs(
         &mut self,
         operator: &Operator,
@@ -112,12 +113,13 @@ impl Planner<'_> {
         function: Function,
         since: u128,
     ) -> Result<Vec<Line>> {
-        let Moves::Sparse(matrix) = &operator.moves else { unreachable!("a board is expanded first") };
         if right.support(&operator.live).next().is_none() {
             return Ok(Vec::new());
         }
-        let steady =
-            Timetable { states: matrix.size(), legs: vec![Leg { steps: 0..u128::MAX, copy: 0, held: true }] };
+        let steady = Timetable {
+            states: operator.live.len(),
+            legs: vec![Leg { steps: 0..u128::MAX, copy: 0, held: true }],
+        };
         let Timetable { states, legs } = operator.timetable.as_deref().unwrap_or(&steady);
         let (legs, steps, whole_life) =
             (cut(legs, since), function.steps(), matches!(function, Function::Resolvent(_)));
@@ -127,7 +129,10 @@ impl Planner<'_> {
         let mut follow = || {
             let (mut left, mut lines, mut earlier) = (left.clone(), Vec::new(), Vec::<Line>::new());
             for (index, leg) in legs.iter().enumerate() {
-                let (piece, right) = piece(operator, matrix, right, leg, *states);
+                let (piece, right) = match (&operator.moves, &operator.timetable) {
+                    (Moves::Sparse(matrix), Some(_)) => piece(operator, matrix, right, leg, *states),
+                    _ => (operator.clone(), right.clone()),
+                };
                 // A sum up to a step ends with the step before.
                 let position = |step: u128| {
                     steps.partition_point(|&asked| asked < step.saturating_add(function.is_sum().into()))

@@ -9,6 +9,7 @@ use crate::plan::Planner;
 use crate::problem::Function;
 use crate::question::setting::Setting;
 use crate::question::sheet::Sheet;
+use crate::walk::Leak;
 use crate::{ErrorKind, Result};
 
 /// Whether a difference is so uncertain beside its total that a few more digits may not mend it.
@@ -32,9 +33,18 @@ pub(super) fn sums(
     let mut ends = Vec::from_iter(asked.iter().map(|&step| step.min(during.end)));
     ends.dedup();
     let function = if ends == [u128::MAX] { Function::Resolvent(1) } else { Function::Sum(&ends) };
-    let found = setting.walk.rows(&operator.live, setting.budget).and_then(|matrix| {
-        let operator = Operator { moves: Moves::Sparse(matrix), ..operator.clone() };
-        planner.by_legs(&operator, (&setting.start, pays), function, during.start)
+    // A landscape stays a grid, whose weights can be worked out to more digits.
+    let moves = match setting.walk.leak {
+        Leak::InPlace => Ok(operator.moves.clone()),
+        _ => setting.walk.rows(&operator.live, setting.budget).map(Moves::Sparse),
+    };
+    let found = moves.and_then(|moves| {
+        planner.by_legs(
+            &Operator { moves, ..operator.clone() },
+            (&setting.start, pays),
+            function,
+            during.start,
+        )
     });
     let lines = match found {
         Err(error) if error.kind() == ErrorKind::Limit => return Ok(None),
