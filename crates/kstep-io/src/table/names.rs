@@ -42,14 +42,18 @@ impl Names {
     #[inline(always)]
     fn serial(&self, name: &[u8]) -> Option<usize> {
         let (stem, digits) = name.split_at_checked(self.stem.len())?;
-        let is_plain = stem.iter().zip(&self.stem).all(|(a, b)| a == b) && !matches!(digits, [b'0', _, ..]);
+        let is_plain = (stem.is_empty() || stem.iter().zip(&self.stem).all(|(a, b)| a == b))
+            && !matches!(digits, [b'0', _, ..]);
         short_integer(digits).filter(|_| is_plain)
     }
 
     #[inline(always)]
     fn find_name(&self, name: &[u8]) -> Option<usize> {
         let listed = self.serial(name).and_then(|serial| self.by_serial.get(serial)?.checked_sub(1));
-        listed.map(|id| id as usize).or_else(|| self.all.find(name))
+        match listed {
+            Some(id) => Some(id as usize),
+            None => self.all.find(name),
+        }
     }
 
     /// The number of the name in a cell. `likely` is tried first, since sorted tables repeat names.
@@ -122,7 +126,9 @@ impl Names {
 pub(crate) fn check(name: &str) -> Result<()> {
     if name.is_empty() {
         Err(Error::input("the name is missing; fill in every line, and unmerge any merged cells"))
-    } else if name.contains(|letter: char| letter.is_control() && !letter.is_whitespace()) {
+    } else if !name.bytes().all(|byte| byte.is_ascii_graphic())
+        && name.contains(|letter: char| letter.is_control() && !letter.is_whitespace())
+    {
         Err(Error::input(format!("the name {} holds a control character; remove it", quoted(name))))
     } else {
         Ok(())

@@ -7,6 +7,8 @@ use super::{Values, members, within};
 
 /// The column of a move that leaves the model. It sorts last in its row.
 pub(crate) const OUT: u32 = u32::MAX;
+/// The longest row that is sorted by counting.
+const SHORT_ROW: usize = 16;
 
 /// Square, with no zero entries and the columns of each row distinct and ascending. Clones share storage.
 #[derive(Clone, Debug)]
@@ -132,16 +134,24 @@ impl SparseBuilder {
 
     /// Moves a row down to `to`, in order and merged, and gives its new end.
     fn tidy(&mut self, row: Range<usize>, mut to: usize, values: &mut Values) -> usize {
-        // Short rows are the rule, and need no allocation.
-        let (mut short, mut long) = ([0; 16], Vec::new());
-        let entries = short.get_mut(..row.len()).unwrap_or_else(|| {
-            long.resize(row.len(), 0);
-            &mut long
-        });
-        for (entry, at) in entries.iter_mut().zip(row) {
-            *entry = u64::from(self.columns[at]) << 32 | u64::from(self.ids[at]);
-        }
-        entries.sort_unstable();
+        let (columns, ids) = (&self.columns[row.clone()], &self.ids[row]);
+        let keys = columns.iter().zip(ids).map(|(&column, &id)| u64::from(column) << 32 | u64::from(id));
+        let (mut short, mut long) = ([0; SHORT_ROW], Vec::new());
+        let entries = if columns.len() <= SHORT_ROW {
+            // Counting the smaller columns has no branch to mispredict, and needs no allocation.
+            let padded: [u32; SHORT_ROW] = std::array::from_fn(|at| columns.get(at).copied().unwrap_or(OUT));
+            let mut repeats = [0; SHORT_ROW];
+            for (key, &column) in keys.zip(columns) {
+                let rank = padded.iter().map(|&other| u32::from(other < column)).sum::<u32>() as usize;
+                short[rank + repeats[rank]] = key;
+                repeats[rank] += 1;
+            }
+            &short[..columns.len()]
+        } else {
+            long.extend(keys);
+            long.sort_unstable();
+            &long
+        };
         for same in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
             let ids = &mut self.ids[to..to + same.len()];
             ids.iter_mut().zip(same).for_each(|(id, &entry)| *id = entry as u32);

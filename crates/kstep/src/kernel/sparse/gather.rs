@@ -143,11 +143,20 @@ impl<R: Ring> Gather<R> {
                     Weights::ByEntry { ids, table } => {
                         // SAFETY: `new` found every id in the items that the table copies.
                         let weight = |&id: &u16| unsafe { table.get_unchecked(usize::from(id)) };
-                        self.window(window, |_, entry| &ids[entry..], weight, vector, out)
+                        self.window(
+                            window,
+                            |_, entry, length| &ids[entry..entry + length],
+                            weight,
+                            vector,
+                            out,
+                        )
                     }
                     Weights::ByRow { firsts, table } => self.window(
                         window,
-                        |row, _| &table[firsts[row] as usize..],
+                        // SAFETY: `new` stored a start for each live row, and the table holds the row's weights from there.
+                        |row, _, length| unsafe {
+                            table.get_unchecked(*firsts.get_unchecked(row) as usize..).get_unchecked(..length)
+                        },
                         |weight| weight,
                         vector,
                         out,
@@ -163,12 +172,12 @@ impl<R: Ring> Gather<R> {
         budget.for_each(self.windows.chunks(share).zip(out.chunks_mut(share * WINDOW)).collect(), run);
     }
 
-    /// `weights` gives a list that starts with a row's, from the positions of the row and its first entry.
+    /// `weights` gives a row's, from its position among the live rows, that of its first entry, and its length.
     #[inline]
     fn window<'a, W: 'a>(
         &'a self,
         window: &Window,
-        weights: impl Fn(usize, usize) -> &'a [W],
+        weights: impl Fn(usize, usize, usize) -> &'a [W],
         weight: impl Fn(&'a W) -> &'a R::Item + Copy,
         vector: &'a [R::Item],
         out: &mut [R::Item],
@@ -180,9 +189,8 @@ impl<R: Ring> Gather<R> {
         for &(length, count) in &window.groups {
             let (length, count) = (length as usize, count as usize);
             let (group, columns) = (&window.rows[done..][..count], &self.columns[first..]);
-            let weights = |at: usize, length: usize| {
-                &weights(window.first_row + done + at, first + at * length)[..length]
-            };
+            let weights =
+                |at: usize, length: usize| weights(window.first_row + done + at, first + at * length, length);
             macro_rules! unrolled {
                 ($($length:literal)*) => {
                     match length {

@@ -81,6 +81,7 @@ pub(crate) fn float(
     if lanczos.norm == 0.0 && lanczos.kernel.input.least > -400.0 {
         return Ok(Outcome::default());
     }
+    let sides = lanczos.kernel.input.error + lanczos.kernel.reader.values.error;
     let first = setting.basis(&run, lanczos, expected / 3, 4 * expected + 400)?;
     let iterations = first.spectrum.parts.len();
     let (top, top_error) = top_eigenvalue(&setting, (&run, colours.as_deref()), &first.spectrum, tolerance)?;
@@ -103,8 +104,11 @@ pub(crate) fn float(
                 let terms = Term::of_step(run.function.steps()[step], run.function.is_sum());
                 let eigenvalue =
                     terms.iter().flatten().map(|term| term.sensitivity(top) * top_error).fold(0.0, f64::max);
-                let error =
-                    value.relative_error() + eigenvalue + spread + extra(value, run.function.steps()[step]);
+                let error = value.relative_error()
+                    + sides
+                    + eigenvalue
+                    + spread
+                    + extra(value, run.function.steps()[step]);
                 let value = Scalar::Real(Real::new(
                     value.magnitude(),
                     Some(error).filter(|&error| error <= tolerance).ok_or(TOO_SMALL)?,

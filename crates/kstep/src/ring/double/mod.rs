@@ -80,7 +80,9 @@ impl Ring for Double {
 
     #[inline(always)]
     fn dot<'a>(self, terms: impl Iterator<Item = (&'a f64, &'a f64)> + Clone) -> f64 {
-        terms.fold(-0.0, |sum, (a, b)| sum + a * b)
+        // Two chains of additions, which a processor runs side by side.
+        let (one, other) = terms.fold((-0.0, -0.0), |(one, other), (a, b)| (other, one + a * b));
+        one + other
     }
 
     #[inline]
