@@ -27,6 +27,8 @@ pub(super) struct Limit {
 impl Limit {
     pub(super) fn new(setting: &Setting, planner: &mut Planner) -> Result<Self> {
         let (classes, size) = (setting.closed_classes()?, setting.walk.open.len());
+        let bytes = (size * (size_of::<Scalar>() + 16)) as f64;
+        setting.budget.limits().reserve(bytes, "a share for each state", "use a smaller model")?;
         let (mut class_of, mut places) = (vec![OUT; size], Vectors::new());
         let one = places.values.add_ratio(Ratio::ONE);
         for (class, states) in (0..).zip(&classes) {

@@ -6,6 +6,7 @@ use super::sheet::Sheet;
 use crate::answer::{Keys, Line};
 use crate::budget::Budget;
 use crate::matrix::{Components, OUT, Side, Vectors, members, without};
+use crate::method::BYTES_A_ROW;
 use crate::number::Ratio;
 use crate::operator::Operator;
 use crate::plan::Planner;
@@ -158,11 +159,14 @@ impl<'a> Setting<'a> {
         // A walker leaves every copy of a chain that varies in time but the last.
         let first =
             self.alive.timetable.as_ref().map_or(0, |timetable| timetable.last().copy * timetable.states);
-        Ok((0..components.len())
-            .filter(|&component| components.get(component)[0] as usize >= first)
-            .filter(|&component| components.is_closed(&matrix, component))
-            .map(|component| components.get(component).to_vec())
-            .collect())
+        let is_closed = |&component: &usize| {
+            components.get(component)[0] as usize >= first && components.is_closed(&matrix, component)
+        };
+        let closed: Vec<usize> = (0..components.len()).filter(is_closed).collect();
+        // Each becomes a list, a vector and a result.
+        let what = format!("a walk that can end up in {} separate classes of states", closed.len());
+        self.budget.limits().reserve(2.0 * BYTES_A_ROW * closed.len() as f64, &what, "ask with --steps")?;
+        Ok(closed.into_iter().map(|component| components.get(component).to_vec()).collect())
     }
 
     pub(super) fn table(&self, keys: Option<Keys>, lines: Vec<Line>) -> Table {

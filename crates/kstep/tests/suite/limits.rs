@@ -53,6 +53,34 @@ fn work_past_a_limit_is_refused_beforehand() {
     limit(board("1e9").piece(Piece::ROOK), Query::new(Question::At).start([0, 0]).steps(3), "--max-memory");
     limit(board("1e6"), Query::new(Question::Lifetime).start([0, 0]), "--max-");
     limit(board("8"), survive(100).tol(1e-17), "--tol");
+    let curve = survive(0).steps(0..=100_000).max_memory(20 << 20);
+    limit(board("8"), curve.clone().hazard(true), "--max-memory");
+    assert!(board("8").ask(&curve).is_ok());
+}
+
+#[test]
+fn very_many_closed_classes_are_refused() {
+    let mut builder = kstep::ChainBuilder::numbered(0);
+    builder.include(100_000).unwrap();
+    let query = Query::new(Question::Longrun).start("all").max_memory(20 << 20);
+    assert_eq!(builder.build().unwrap().ask(&query).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn exact_answers_that_stay_short_are_not_refused() {
+    let at_once = |board: Board, question, start: &str| {
+        let query = Query::new(question).start(start).steps(10u64.pow(18)).numbers(Numbers::Exact);
+        board.ask(&query).unwrap().value().unwrap().to_string()
+    };
+    assert_eq!(at_once(board("2"), Question::Count, "0,0"), "0");
+    assert_eq!(at_once(board("1"), Question::Survive, "0,0"), "0");
+    assert_eq!(at_once(board("2x1").piece(Piece::WAZIR), Question::Count, "0,0"), "1");
+}
+
+#[test]
+fn lumping_can_be_stopped() {
+    let query = Query::new(Question::Lump).to([1, 5]).max_time(Duration::from_nanos(1));
+    assert_eq!(board("150").piece(Piece::WAZIR).ask(&query).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]

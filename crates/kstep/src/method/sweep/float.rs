@@ -22,6 +22,8 @@ pub(crate) enum Patience {
 }
 
 const FIRST_WATCH: u128 = 384;
+/// Extrapolating to one step costs about as much as this many terms of a sweep.
+const EXTRAPOLATION: u128 = 1000;
 const TOO_COARSE: Failure = Failure::Unable("rounding would pass the tolerance");
 
 struct Sweep<'a, R: Float> {
@@ -101,7 +103,9 @@ impl<R: Float> Sweep<'_, R> {
             let Some(&target) = steps.get(index) else { return Ok(()) };
             if self.done == next_watch {
                 next_watch = self.done + self.done / 2;
-                let period = (horizon / 3 > self.done)
+                let sweeping = (horizon - self.done) * (self.kernel.stepper.work() as u128 + 100);
+                let period = (horizon / 3 > self.done
+                    && sweeping > EXTRAPOLATION * (steps.len() - index - 1) as u128)
                     .then(|| *known_period.get_or_insert_with(|| period(self.run)))
                     .flatten();
                 let bytes = |period: u128| period as f64 * self.kernel.reader.len() as f64 * 32.0;
