@@ -1,5 +1,8 @@
 //! The words that people put above columns.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 /// What a column's heading says that it holds.
@@ -48,13 +51,18 @@ const WORDS: [(Heading, &str); 8] = [
 
 impl Heading {
     pub(crate) fn of(text: &str) -> Option<Self> {
-        let key = key(text);
-        let find = |word: &str| WORDS.iter().find(|(_, words)| words.split(' ').any(|known| known == word));
+        static BY_WORD: LazyLock<FxHashMap<&str, Heading>> = LazyLock::new(|| {
+            WORDS
+                .iter()
+                .flat_map(|&(heading, words)| words.split(' ').map(move |word| (word, heading)))
+                .collect()
+        });
+        let (key, find) = (key(text), |word: &str| BY_WORD.get(word).copied());
         // `from_state`, `StateTo` and `transition probability` say no more than their key word.
         let stems = ["state", "status", "rating", "stage", "nodeid", "node", "id", "transition"]
             .iter()
             .filter_map(|noun| key.strip_suffix(noun).or(key.strip_prefix(noun)));
-        find(&key).or_else(|| stems.filter_map(find).next()).map(|&(heading, _)| heading)
+        find(&key).or_else(|| stems.filter_map(find).next())
     }
 }
 

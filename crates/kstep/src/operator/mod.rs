@@ -57,7 +57,11 @@ impl Operator {
 
     /// The same operator on other states, all of them live.
     pub(crate) fn replaced(&self, matrix: Sparse) -> Self {
-        Self { moves: Moves::Sparse(matrix.clone()), ..self.restricted(vec![true; matrix.size()]) }
+        Self {
+            moves: Moves::Sparse(matrix.clone()),
+            timetable: None,
+            ..self.restricted(vec![true; matrix.size()])
+        }
     }
 
     /// An upper bound on the factor by which a step can multiply a vector's norm: its largest

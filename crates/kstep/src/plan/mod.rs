@@ -16,11 +16,13 @@ use crate::method::make_room;
 use crate::number::System;
 use crate::operator::{Moves, Operator};
 use crate::problem::{Function, Run};
-use crate::{Method, Query, Result, Value};
+use crate::{Method, Numbers, Query, Result, Value};
 
 pub(crate) struct Planner<'a> {
     pub budget: &'a Budget,
     pub system: System,
+    /// What the user asked for, which may not be the system that is used.
+    numbers: Numbers,
     method: Method,
     pub may_lump: bool,
     /// What was done so far.
@@ -55,6 +57,7 @@ impl<'a> Planner<'a> {
         Self {
             budget,
             system,
+            numbers: query.numbers,
             method: query.method,
             may_lump: query.lump,
             stages: Vec::new(),

@@ -10,7 +10,7 @@ use crate::method::sweep::Patience;
 use crate::number::System;
 use crate::operator::Moves;
 use crate::ring::{Attempt, Failure};
-use crate::{Error, Method, Result, words};
+use crate::{Error, Method, Numbers, Result, words};
 
 /// Work this short is simply done, without a look at the alternatives.
 const TRIFLING: f64 = 40e-6;
@@ -199,6 +199,8 @@ impl Planner<'_> {
     fn refusal(&self, task: Task, candidates: &[Candidate]) -> Error {
         let remedy = match self.system {
             _ if self.method != Method::Auto => "leave out --method, or ask for fewer --steps",
+            System::Exact if matches!(self.numbers, Numbers::Mod(_)) => "leave out --mod, or give --steps",
+            System::Exact if task.operator.stochastic && self.numbers != Numbers::Exact => "loosen --tol",
             System::Exact if task.operator.stochastic => {
                 "leave out --exact, use --mod for a residue, or ask for fewer --steps"
             }

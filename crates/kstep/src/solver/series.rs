@@ -2,7 +2,8 @@
 //!
 //! Each term is a damped Gauss-Seidel sweep of the one before. Once a sweep multiplies every entry
 //! by a factor between a and b < 1, all the rest lies between two geometric series (Collatz and
-//! Wielandt). So the work depends on how fast the walk mixes, and not on how rarely it leaves.
+//! Wielandt). So the work depends on how fast the walk mixes, and not on how rarely it leaves,
+//! until rounding keeps the bracket open: near 1e19 steps, with 10,000 states.
 
 use std::ops::Range;
 
@@ -106,6 +107,6 @@ impl Series {
             }
             budget.tick(width.ln() / tolerance.ln())?;
         }
-        Err(Failure::Unable("the walk mixes too slowly"))
+        Err(Failure::Unable("the walk mixes too slowly, or leaves too rarely for 128 bits"))
     }
 }

@@ -82,3 +82,19 @@ fn fates_once_hardly_a_walker_is_alive() {
     assert_near(&answer, &Vec::from_iter(swept.table().rows().map(|row| row.value().to_f64())));
     assert!(answer.plan().to_string().contains("elimination"), "{}", answer.plan());
 }
+
+#[test]
+fn a_recurrence_that_begins_after_a_change() {
+    let before = [(0, 0), (0, 1), (1, 0), (1, 2), (2, 0)].map(|(from, to)| (0, from, to, "1"));
+    let graph = chain(before.into_iter().chain([(20, 0, 1, "1"), (20, 1, 2, "2"), (20, 2, 0, "3")]));
+    let answer = graph.ask(&ask(Question::Recurrence)).unwrap();
+    let found = answer.recurrence().unwrap();
+    assert_eq!((found.order(), found.coefficients()[2].to_f64()), (23, 6.0));
+}
+
+#[test]
+fn a_low_quantile_of_a_very_long_life() {
+    let lasting = chain([(0, 0, 0, format!("0.{}", "9".repeat(40))), (0, 0, 1, "1e-40".into())]);
+    let answer = lasting.ask(&ask(Question::Lifetime).stat([quantile("1e-6")])).unwrap();
+    assert_near(&answer, &[-1e40 * (-1e-6f64).ln_1p()]);
+}

@@ -42,10 +42,9 @@ impl Search<'_> {
         let allowed = ever - if self.setting.query.given.is_some() { level * ever } else { level };
         // The tail begins at this multiple of the chance that may be left to end later.
         let excess = Real::new(rate * rate, 2.0 * Long::ROUNDING) * real(&start[[0, 2, 0]]) / allowed;
-        let (decay, small) = (excess.to_f64().ln(), rate.to_f64());
+        let (decay, small) = ((excess - Real::new(Long::ONE, 0.0)).to_f64().ln_1p(), rate.to_f64());
         // How far the logarithm of the tail can be off, near the quantile.
-        let doubt =
-            6.0 * ((8.0 + 4.0 * decay) * spread).sqrt() + 6.0 * small + 2.0 * excess.relative_error() + 1e-15;
+        let doubt = 6.0 * ((8.0 + 4.0 * decay) * spread).sqrt() + 6.0 * small + 2.0 * excess.relative_error();
         let error = doubt / decay + 2.0 * small + 1e-15;
         let pinned = decay > 0.0 && doubt < 1e-3 && error <= (self.setting.query.tol / 8.0).min(1e-3);
         Ok(pinned.then(|| Real::new(Long::from_f64(decay) / rate, error * 1.01)))
