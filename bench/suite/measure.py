@@ -14,8 +14,8 @@ T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 # A measurement is repeated until it has taken this long in all, so a slow one runs once.
-REPEAT_SECONDS = 1.5
-MOST_REPEATS = 200
+REPEAT_SECONDS = 5.0
+MOST_REPEATS = 100_000
 
 
 class BenchmarkError(Exception):

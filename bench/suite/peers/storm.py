@@ -47,9 +47,8 @@ def run(path: Path, steps: int) -> Run:
     model = loaded.answer
     checked = timed(lambda: float(_reach(model, steps)))
     check = Measured(checked.answer, checked.seconds, meter.peak_bytes())
-    return Run(
-        model.nr_states, model.nr_transitions, loaded.seconds, check, timed(lambda: _count_classes(model))
-    )
+    classes = best_time(lambda: _count_classes(model))
+    return Run(model.nr_states, model.nr_transitions, loaded.seconds, check, classes)
 
 
 def reach_exactly(path: Path, steps: int) -> tuple[int, Measured[str]]:
