@@ -134,24 +134,15 @@ impl SparseBuilder {
 
     /// Moves a row down to `to`, in order and merged, and gives its new end.
     fn tidy(&mut self, row: Range<usize>, mut to: usize, values: &mut Values) -> usize {
-        let (columns, ids) = (&self.columns[row.clone()], &self.ids[row]);
-        let keys = columns.iter().zip(ids).map(|(&column, &id)| u64::from(column) << 32 | u64::from(id));
-        let (mut short, mut long) = ([0; SHORT_ROW], Vec::new());
-        let entries = if columns.len() <= SHORT_ROW {
-            // Counting the smaller columns has no branch to mispredict, and needs no allocation.
-            let padded: [u32; SHORT_ROW] = std::array::from_fn(|at| columns.get(at).copied().unwrap_or(OUT));
-            let mut repeats = [0; SHORT_ROW];
-            for (key, &column) in keys.zip(columns) {
-                let rank = padded.iter().map(|&other| u32::from(other < column)).sum::<u32>() as usize;
-                short[rank + repeats[rank]] = key;
-                repeats[rank] += 1;
-            }
-            &short[..columns.len()]
-        } else {
-            long.extend(keys);
-            long.sort_unstable();
-            &long
-        };
+        if row.len() <= SHORT_ROW / 2 && self.place_by_rank::<{ SHORT_ROW / 2 }>(row.clone(), to)
+            || (SHORT_ROW / 2 + 1..=SHORT_ROW).contains(&row.len())
+                && self.place_by_rank::<SHORT_ROW>(row.clone(), to)
+        {
+            return to + row.len();
+        }
+        let mut entries =
+            Vec::from_iter(row.map(|at| u64::from(self.columns[at]) << 32 | u64::from(self.ids[at])));
+        entries.sort_unstable();
         for same in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
             let ids = &mut self.ids[to..to + same.len()];
             ids.iter_mut().zip(same).for_each(|(id, &entry)| *id = entry as u32);
@@ -162,6 +153,28 @@ impl SparseBuilder {
             to += 1;
         }
         to
+    }
+
+    /// Sorts a row of at most `N` entries by counting the smaller columns, which has no branch to
+    /// mispredict. If a column repeats, it changes nothing and says so.
+    #[inline(always)]
+    fn place_by_rank<const N: usize>(&mut self, row: Range<usize>, to: usize) -> bool {
+        let (mut columns, mut ids, length) = ([OUT; N], [0; N], row.len());
+        columns[..length].copy_from_slice(&self.columns[row.clone()]);
+        ids[..length].copy_from_slice(&self.ids[row]);
+        let mut ranks = [0u32; N];
+        for other in columns {
+            ranks.iter_mut().zip(columns).for_each(|(rank, column)| *rank += u32::from(other < column));
+        }
+        // Of two equal columns, neither counts the other.
+        if ranks[..length].iter().sum::<u32>() as usize != length * length.saturating_sub(1) / 2 {
+            return false;
+        }
+        for at in 0..length {
+            let place = to + ranks[at] as usize;
+            (self.columns[place], self.ids[place]) = (columns[at], ids[at]);
+        }
+        true
     }
 
     fn truncate(&mut self, entries: usize) {
