@@ -203,3 +203,11 @@ fn a_long_table_of_familiar_lines_is_read_like_a_short_one() {
     check(&[(&format!("to,from,count\n{lines}"), "a>b=2000 b>a=3000 b>b=2000")]);
     check_refused(&[(&format!("from,to,count\n{lines}a,b,-1\n{lines}"), "line 6002, column 3")]);
 }
+
+/// Every one of the first hundred lines is tried as the header, against all the rest.
+#[test]
+fn a_long_table_with_a_broken_header_is_refused_at_its_damaged_line() {
+    let lines = "a,b,1\nb,a,2\n";
+    let table = format!("from,\0\0\0*\n{}a,,b,1\n{}", lines.repeat(41), lines.repeat(500));
+    check_refused(&[(&table, "line 84")]);
+}
