@@ -15,7 +15,6 @@ use super::sums::all_near_a_unit;
 use super::text::{self, listed, quoted};
 use crate::ReadOptions;
 use crate::cache::Cache;
-use crate::words::packed;
 
 /// Zeros fill no memory, so nothing else would stop an endless file of them.
 const MOST_ZEROS_RUNNING: u32 = 10_000_000;
@@ -46,8 +45,6 @@ struct Edges<'a> {
     /// Step, from, to and doubtful amount of the lines that wait for the end of the table.
     waiting: Vec<(u64, usize, usize, usize)>,
     last_from: usize,
-    /// The last source that [`Edges::add_familiar`] looked up: its cell if that is short, and its state.
-    last_source: (Option<u64>, Option<usize>),
     /// The lines on which the last two states were first met.
     newest_lines: [u64; 2],
     /// The row just above the data.
@@ -79,7 +76,6 @@ pub(super) fn read(mut table: Table, mut plan: EdgePlan, options: &ReadOptions) 
         doubtful: Vec::new(),
         waiting: Vec::new(),
         last_from: usize::MAX,
-        last_source: (None, None),
         newest_lines: [0; 2],
         header: table.titles().last().cloned().unwrap_or_default(),
         meter: Meter::new(&table.origin.name, options),
@@ -183,13 +179,8 @@ impl Edges<'_> {
     /// Adds an edge if its states and its entry have all been met before, and the entry is above zero.
     #[inline(always)]
     fn add_familiar(&mut self, [from, to, entry]: [&[u8]; 3], line: u64) -> Result<bool> {
-        let cell = packed(from);
-        if cell.is_none() || cell != self.last_source.0 {
-            self.last_source =
-                self.names.find_near(from, self.last_from).map_or((None, None), |state| (cell, Some(state)));
-        }
         let (Some(from), Some(to), Some(&Entry::Sure(weight))) =
-            (self.last_source.1, self.names.find(to), self.entries.known(entry))
+            (self.names.find_near(from, self.last_from), self.names.find(to), self.entries.known(entry))
         else {
             return Ok(false);
         };

@@ -7,8 +7,6 @@ use super::{Values, members, within};
 
 /// The column of a move that leaves the model. It sorts last in its row.
 pub(crate) const OUT: u32 = u32::MAX;
-/// The longest row that is sorted by counting.
-const SHORT_ROW: usize = 16;
 
 /// Square, with no zero entries and the columns of each row distinct and ascending. Clones share storage.
 #[derive(Clone, Debug)]
@@ -134,10 +132,12 @@ impl SparseBuilder {
 
     /// Moves a row down to `to`, in order and merged, and gives its new end.
     fn tidy(&mut self, row: Range<usize>, mut to: usize, values: &mut Values) -> usize {
-        if row.len() <= SHORT_ROW / 2 && self.place_by_rank::<{ SHORT_ROW / 2 }>(row.clone(), to)
-            || (SHORT_ROW / 2 + 1..=SHORT_ROW).contains(&row.len())
-                && self.place_by_rank::<SHORT_ROW>(row.clone(), to)
-        {
+        let placed = match row.len() {
+            ..=8 => self.place_by_rank::<8>(row.clone(), to),
+            9..=16 => self.place_by_rank::<16>(row.clone(), to),
+            _ => false,
+        };
+        if placed {
             return to + row.len();
         }
         let mut entries =
