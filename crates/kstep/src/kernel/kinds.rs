@@ -86,3 +86,10 @@ impl<T> KindWeights<T> {
         *sum = ring.dot([(scale, &*sum), (stay, before)].into_iter());
     }
 }
+
+impl KindWeights<u64> {
+    /// Bounds the sum of a row's weights, given that of the moves before they are scaled.
+    pub(super) fn heaviest_row(&self, moves: f64) -> f64 {
+        self.table.items.chunks(2).map(|kind| kind[0] as f64 * moves + kind[1] as f64).fold(0.0, f64::max)
+    }
+}

@@ -17,8 +17,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dashu_int::{UBig, Word};
+use dashu_int::UBig;
 
+use super::digits::{join_digits, split_into_digits};
 use super::{Place, Scale, Stepper};
 use crate::budget::Budget;
 use crate::matrix::{Sparse, StrongComponents, members, within};
@@ -45,22 +46,6 @@ struct Term {
     weight: u32,
 }
 
-/// Cuts an integer into as many limbs as are given, each below 2^31.
-fn split_into_limbs(integer: &UBig, limbs: &mut [u32]) {
-    let mut words = integer.as_words().iter();
-    let mut pending = 0u128;
-    let mut pending_bits = 0;
-    for limb in limbs {
-        if pending_bits < LIMB_BITS {
-            pending |= u128::from(words.next().copied().unwrap_or(0)) << pending_bits;
-            pending_bits += Word::BITS;
-        }
-        *limb = (pending as u64 & LIMB_MASK) as u32;
-        pending >>= LIMB_BITS;
-        pending_bits -= LIMB_BITS;
-    }
-}
-
 /// One number for each state, each with room for `capacity` chunks. Limbs past a number's length are zero.
 #[derive(Clone)]
 struct LimbVector {
@@ -81,7 +66,8 @@ impl LimbVector {
         let mut numbers = Self::zeros(integers.len(), longest / LANES + 1);
         for (state, integer) in integers.iter().enumerate() {
             let limbs = numbers.chunks[state * numbers.capacity..].as_flattened_mut();
-            split_into_limbs(integer, &mut limbs[..length(integer)]);
+            let digits = split_into_digits(integer, LIMB_BITS).take(length(integer));
+            limbs.iter_mut().zip(digits).for_each(|(limb, digit)| *limb = digit as u32);
             numbers.lengths[state] = length(integer) as u32;
         }
         numbers
@@ -96,20 +82,7 @@ impl LimbVector {
     /// A state's number, with its carries resolved.
     fn integer(&self, state: usize) -> UBig {
         let limbs = &self.chunks[state * self.capacity..].as_flattened()[..self.lengths[state] as usize];
-        let mut words = Vec::with_capacity(limbs.len() / 2 + 2);
-        let mut pending = 0u128;
-        let mut bits = 0;
-        for &limb in limbs {
-            pending += u128::from(limb) << bits;
-            bits += LIMB_BITS;
-            if bits >= Word::BITS {
-                words.push(pending as Word);
-                pending >>= Word::BITS;
-                bits -= Word::BITS;
-            }
-        }
-        words.extend([pending as Word, (pending >> Word::BITS) as Word]);
-        UBig::from_words(&words)
+        join_digits(limbs.iter().map(|&limb| limb.into()), LIMB_BITS)
     }
 
     fn widen(&mut self, capacity: usize) {

@@ -17,6 +17,7 @@
 //! much (see [`crate::number`]). That assumes that nothing underflows, which the caller sees to with the
 //! help of [`Scale::least_log2`]. The order of every sum is fixed, whatever the threads or the SIMD level.
 
+mod digits;
 mod kinds;
 mod limbs;
 mod reader;
@@ -111,9 +112,13 @@ pub(crate) struct Scale {
 
 impl Kernel<Big> {
     /// The fastest kernel for long integers.
-    pub(crate) fn of_integers(run: &Run, layout: Option<&Layout>) -> Attempt<Self> {
+    pub(crate) fn of_integers(run: &Run, layout: Option<&Layout>, budget: &Budget) -> Attempt<Self> {
         if let Moves::Sparse(matrix) = &run.operator.moves
             && let Some((stepper, scale)) = limbs::Limbs::new(run, matrix)
+        {
+            return Self::load(Big, run, Box::new(stepper), scale);
+        } else if let (Moves::Grid(grid), Some(layout)) = (&run.operator.moves, layout)
+            && let Some((stepper, scale)) = stencil::Planes::new(run, grid, layout, budget)
         {
             return Self::load(Big, run, Box::new(stepper), scale);
         }

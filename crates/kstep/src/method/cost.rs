@@ -127,10 +127,17 @@ impl<'a> KernelModel<'a> {
         const SLIDER_CALL_NS: f64 = 50.0;
         /// A slider finds each cell's neighbour as it goes.
         const NEIGHBOUR_NS: f64 = 1.0;
+        /// A plane is stepped as doubles are, and this allows for its carries.
+        const PLANES_A_WORD: f64 = 2.2;
         let reduced = &self.job.reduced;
         let adding = Speed::adding(self.arithmetic, words);
         let weighing = Speed::weighing(self.arithmetic, words, self.job.extent.words_a_weight);
         match (&reduced.run.operator.moves, self.layout) {
+            (Moves::Grid(grid), Some(layout)) if self.in_limbs && layout.suits_planes(grid) => {
+                let [adding, weighing] =
+                    [Speed::adding(Arithmetic::Double, 1.0), Speed::weighing(Arithmetic::Double, 1.0, 1.0)];
+                (1.0 + PLANES_A_WORD * words) * (self.stencil_ns(grid, layout, adding, weighing) + CALL_NS)
+            }
             (Moves::Grid(grid), Some(layout)) => self.stencil_ns(grid, layout, adding, weighing) + CALL_NS,
             (Moves::Grid(grid), None) => {
                 let ray_ns = weighing.state_ns + 2.0 * adding.term_ns + NEIGHBOUR_NS;

@@ -6,6 +6,7 @@
 //! | [`Extended`] | 128-bit software floats | 2^-124 |
 //! | [`Big`] | Integers, over a denominator that the caller keeps | None |
 //! | [`Modulus`](crate::number::Modulus) | Residues | None |
+//! | [`Wrapping`] | Residues modulo 2^64 | None |
 //! | [`Wide`] | Floats of up to 3,840 bits | Too small to need counting |
 //!
 //! Floating items are never negative, so errors are counted as [`crate::number`] describes. Besides
@@ -21,6 +22,7 @@ pub(crate) mod simd;
 #[cfg(test)]
 mod tests;
 mod wide;
+mod wrapping;
 
 use dashu_int::UBig;
 
@@ -30,6 +32,7 @@ pub(crate) use extended::Extended;
 pub(crate) use field::{Field, Update};
 pub(crate) use precise::Precise;
 pub(crate) use wide::Wide;
+pub(crate) use wrapping::Wrapping;
 
 use crate::matrix::Values;
 use crate::message::Message;

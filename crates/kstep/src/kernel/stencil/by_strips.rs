@@ -32,9 +32,9 @@ const CELL_WEIGHT_COST: usize = 3;
 pub(in crate::kernel) struct StripStepper<R: Ring> {
     kernel: StripKernel<R>,
     /// Two buffers, the second starting at `pitch`. The vector is in the first after an even number of steps.
-    store: Vec<R::Item>,
+    pub(super) store: Vec<R::Item>,
     pitch: usize,
-    steps: u128,
+    pub(super) steps: u128,
 }
 
 impl<R: Ring> StripStepper<R> {
@@ -148,10 +148,16 @@ impl<R: Ring> StripStepper<R> {
         }
     }
 
+    /// Where in the store the vector is now.
+    #[inline]
+    pub(super) fn first_slot(&self) -> usize {
+        self.pitch * (self.steps as usize & 1)
+    }
+
     /// The kernel, and the buffer that holds the vector now.
     #[inline]
     fn current(&mut self) -> (&StripKernel<R>, &mut [R::Item]) {
-        let first = self.pitch * (self.steps as usize & 1);
+        let first = self.first_slot();
         (&self.kernel, &mut self.store[first..][..self.kernel.layout.slots])
     }
 }

@@ -21,7 +21,7 @@
 //! Kjolstad and Snir (2010), and tiles as in Krishnamoorthy and others (2007).
 //!
 //! That is [`by_strips`]. On a small board the patches would cost as much as the sums, so where it can,
-//! [`by_columns`] steps it in a layout that needs none.
+//! [`by_columns`] steps it in a layout that needs none. Long integers go through it a limb at a time, in [`planes`].
 
 #![allow(unsafe_code)]
 
@@ -30,6 +30,7 @@ mod by_strips;
 mod column;
 mod cone;
 mod layout;
+mod planes;
 mod schedule;
 mod step;
 mod strips;
@@ -43,6 +44,7 @@ use by_columns::ColumnStepper;
 use by_strips::StripStepper;
 pub(crate) use cone::Cones;
 pub(crate) use layout::Layout;
+pub(super) use planes::Planes;
 use weights::Weights;
 
 use super::{Place, Scale, Stepper};

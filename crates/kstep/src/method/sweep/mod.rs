@@ -100,7 +100,7 @@ fn sweep(job: &Job, arithmetic: Arithmetic, patience: Patience, budget: &Budget)
         Arithmetic::Wide(limbs) => {
             exact::exact(Wide { limbs }, run, Kernel::new(Wide { limbs }, run, layout)?, budget)
         }
-        Arithmetic::Integers => exact::exact(Big, run, Kernel::of_integers(run, layout)?, budget),
+        Arithmetic::Integers => exact::exact(Big, run, Kernel::of_integers(run, layout, budget)?, budget),
     }
 }
 
