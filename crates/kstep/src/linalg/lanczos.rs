@@ -19,6 +19,8 @@ use crate::ring::simd::vectorize;
 
 /// A beta below this share of the first alpha is rounding alone.
 const BREAKDOWN: f64 = 1e-15;
+/// A difference of squares that keeps this share of the larger has lost only three bits.
+const LEAST_REST: f64 = 0.125;
 
 pub(crate) struct Lanczos<'a, A> {
     /// Between iterations, its vector is a copy of `current`.
@@ -54,20 +56,34 @@ impl<'a, A: InPlaceOperator> Lanczos<'a, A> {
             diagonal: Vec::new(),
             subdiagonal: Vec::new(),
         };
-        lanczos.normalise(start_norm);
+        lanczos.move_on(0.0, start_norm);
         lanczos
     }
 
     /// Extends T by a row, and moves on to the next basis vector.
     pub(crate) fn iterate(&mut self) {
+        self.apply();
+        let (alpha, beta) = self.coefficients();
+        self.extend(alpha, beta);
+    }
+
+    /// The same where an earlier run has found that row, which spares the inner products.
+    pub(crate) fn repeat(&mut self, alpha: f64, beta: f64) {
+        self.apply();
+        self.extend(alpha, beta);
+    }
+
+    fn apply(&mut self) {
         self.operator.apply();
         self.support = self.operator.support();
-        let (alpha, beta) = self.orthogonalise();
+    }
+
+    fn extend(&mut self, alpha: f64, beta: f64) {
         self.diagonal.push(alpha);
-        self.subdiagonal.push(beta);
-        if !self.has_broken_down() {
-            self.normalise(beta);
+        if beta > BREAKDOWN * self.diagonal[0] {
+            self.move_on(alpha, beta);
         }
+        self.subdiagonal.push(beta);
     }
 
     /// Whether the basis spans an invariant subspace, so that T is all there is to know.
@@ -82,76 +98,87 @@ impl<'a, A: InPlaceOperator> Lanczos<'a, A> {
         }
     }
 
-    /// Takes the last two basis vectors out of `v = A q_j`, and gives alpha and beta.
-    fn orthogonalise(&mut self) -> (f64, f64) {
-        let Self { operator, weights, current, previous, support, subdiagonal, .. } = self;
-        let v = operator.vector();
-        let last_beta = subdiagonal.last().copied().unwrap_or(0.0);
-        vectorize(
-            #[inline(always)]
-            || {
-                let mut alpha = 0.0;
-                for range in support.iter() {
-                    let inputs = [&previous[..], current, weights].map(|input| &input[range.clone()]);
-                    alpha +=
-                        update_and_sum(&mut v[range.clone()], inputs, |v, [previous, current, weight]| {
-                            *v -= last_beta * previous;
-                            *v * current * weight
-                        });
-                }
-                // Backwards, to begin with what is still in cache.
-                let mut beta_squared = 0.0;
-                for range in support.iter().rev() {
-                    let inputs = [&current[..], current, weights].map(|input| &input[range.clone()]);
-                    beta_squared +=
-                        update_and_sum(&mut v[range.clone()], inputs, |v, [current, _, weight]| {
-                            *v -= alpha * current;
-                            *v * *v * weight
-                        });
-                }
-                (alpha, beta_squared.sqrt())
-            },
-        )
+    fn last_beta(&self) -> f64 {
+        self.subdiagonal.last().copied().unwrap_or(0.0)
     }
 
-    /// Makes the operator's vector, divided by its norm, the current basis vector.
-    fn normalise(&mut self, norm: f64) {
-        std::mem::swap(&mut self.current, &mut self.previous);
-        let v = self.operator.vector();
-        let scale = norm.recip();
+    /// Weighted sums of some terms in `w = A q_j - beta_(j-1) q_(j-1)` and `q_j`, in one pass.
+    fn sums<const N: usize>(&mut self, terms: impl Fn(f64, f64) -> [f64; N]) -> [f64; N] {
+        let last_beta = self.last_beta();
+        let Self { operator, weights, current, previous, support, .. } = self;
+        let product = &*operator.vector();
+        let weighted = |[product, previous, current, weight]: [f64; 4]| {
+            terms(product - last_beta * previous, current).map(|term| term * weight)
+        };
+        let mut totals = [0.0; N];
         vectorize(
             #[inline(always)]
             || {
-                for range in &self.support {
-                    for (v, current) in v[range.clone()].iter_mut().zip(&mut self.current[range.clone()]) {
-                        *v *= scale;
-                        *current = *v;
+                for range in support.iter() {
+                    let sums = sum_terms(
+                        [product, previous, current, weights].map(|input| &input[range.clone()]),
+                        weighted,
+                    );
+                    totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+                }
+            },
+        );
+        totals
+    }
+
+    /// Alpha, and beta by Pythagoras unless that cancels. `|q_j|` is measured too, since its error would otherwise grow.
+    fn coefficients(&mut self) -> (f64, f64) {
+        let [w_w, w_q, q_q] = self.sums(|w, q| [w * w, w * q, q * q]);
+        let alpha = w_q / q_q;
+        let [beta_squared] = match w_w - alpha * w_q {
+            rest if rest >= LEAST_REST * w_w => [rest],
+            _ => self.sums(|w, q| [(w - alpha * q).powi(2)]),
+        };
+        (alpha, beta_squared.sqrt())
+    }
+
+    /// Makes `(w - alpha q_j) / beta` the current basis vector, and the operator's.
+    fn move_on(&mut self, alpha: f64, beta: f64) {
+        let last_beta = self.last_beta();
+        let Self { operator, current, previous, support, .. } = self;
+        let product = operator.vector();
+        let scale = beta.recip();
+        vectorize(
+            #[inline(always)]
+            || {
+                // Backwards, to begin with what is still in cache.
+                for range in support.iter().rev() {
+                    let outputs = product[range.clone()].iter_mut().zip(&mut previous[range.clone()]);
+                    for ((product, previous), current) in outputs.zip(&current[range.clone()]) {
+                        *product = (*product - last_beta * *previous - alpha * current) * scale;
+                        *previous = *product;
                     }
                 }
             },
         );
-        self.operator.vector_changed();
+        std::mem::swap(current, previous);
+        operator.vector_changed();
     }
 }
 
-/// One pass for an update and an inner product: `term` changes an entry of `v`, given the entries of
-/// the inputs there, and what it gives is added up.
+/// Adds up what the entries of some vectors give at each position.
 #[inline(always)]
-fn update_and_sum(v: &mut [f64], [a, b, c]: [&[f64]; 3], term: impl Fn(&mut f64, [f64; 3]) -> f64) -> f64 {
-    let (v_chunks, v_tail) = v.as_chunks_mut::<LANES>();
-    let (a_chunks, a_tail) = a.as_chunks::<LANES>();
-    let (b_chunks, b_tail) = b.as_chunks::<LANES>();
-    let (c_chunks, c_tail) = c.as_chunks::<LANES>();
-    let mut sums = [0.0; LANES];
-    for (((v, a), b), c) in v_chunks.iter_mut().zip(a_chunks).zip(b_chunks).zip(c_chunks) {
+fn sum_terms<const N: usize>(inputs: [&[f64]; 4], terms: impl Fn([f64; 4]) -> [f64; N]) -> [f64; N] {
+    let [(a, a_tail), (b, b_tail), (c, c_tail), (d, d_tail)] = inputs.map(<[f64]>::as_chunks::<LANES>);
+    let mut sums = [[0.0; LANES]; N];
+    for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
         for lane in 0..LANES {
-            sums[lane] += term(&mut v[lane], [a[lane], b[lane], c[lane]]);
+            let terms = terms([a[lane], b[lane], c[lane], d[lane]]);
+            for which in 0..N {
+                sums[which][lane] += terms[which];
+            }
         }
     }
-    for (((v, &a), &b), &c) in v_tail.iter_mut().zip(a_tail).zip(b_tail).zip(c_tail) {
-        sums[0] += term(v, [a, b, c]);
+    let mut sums = sums.map(|lanes| lanes.iter().sum::<f64>());
+    for (((&a, &b), &c), &d) in a_tail.iter().zip(b_tail).zip(c_tail).zip(d_tail) {
+        sums.iter_mut().zip(terms([a, b, c, d])).for_each(|(sum, term)| *sum += term);
     }
-    sums.iter().sum()
+    sums
 }
 
 #[cfg(test)]

@@ -54,6 +54,8 @@ impl Iterations {
 /// What is kept of one finished iteration.
 pub(super) struct Basis {
     pub spectrum: Spectrum,
+    /// The alpha and the beta of each row of T.
+    rows: Vec<(f64, f64)>,
     /// `|v|`.
     pub input_norm: f64,
     /// For few probes u: `u A^e Q`, by e and then by probe.
@@ -85,11 +87,16 @@ impl Basis {
             }
             let bytes = TRIDIAGONAL_BYTES * (done * done) as f64;
             space.budget.limits().reserve(bytes, "the Lanczos matrix", "use a smaller model")?;
-            let spectrum = Spectrum::of(&lanczos.diagonal, &lanczos.subdiagonal, space.refines_top)
-                .ok_or(UNCONVERGED)?;
+            let spectrum = Spectrum::of(
+                &lanczos.diagonal,
+                &lanczos.subdiagonal,
+                space.refines_top.then_some(space.noise),
+            )
+            .ok_or(UNCONVERGED)?;
             if is_complete || had_converged {
                 let readings = lanczos.operator.readings;
-                return Ok(Self { spectrum, input_norm: lanczos.start_norm, readings, is_complete });
+                let rows = lanczos.diagonal.into_iter().zip(lanczos.subdiagonal).collect();
+                return Ok(Self { spectrum, rows, input_norm: lanczos.start_norm, readings, is_complete });
             } else if done >= iterations.most {
                 return Err(UNCONVERGED);
             }
@@ -121,16 +128,17 @@ fn sample(function: Function) -> impl Iterator<Item = Polynomial> {
 pub(super) fn combinations(
     space: &InnerProductSpace,
     run: &Run,
+    basis: &Basis,
     coefficients: &[Vec<f64>],
 ) -> Attempt<Vec<Vec<f64>>> {
     let mut lanczos = space.lanczos(space.kernel(run, Cones::Growing)?);
     let mut sums = vec![vec![0.0; space.weights.len()]; coefficients.len()];
     let iterations = coefficients.first().map_or(0, Vec::len);
-    for index in 0..iterations {
+    for (index, &(alpha, beta)) in basis.rows[..iterations].iter().enumerate() {
         for (sum, coefficients) in sums.iter_mut().zip(coefficients) {
             lanczos.add_current(sum, coefficients[index]);
         }
-        lanczos.iterate();
+        lanczos.repeat(alpha, beta);
         space.budget.tick(index as f64 / iterations as f64)?;
     }
     Ok(sums)

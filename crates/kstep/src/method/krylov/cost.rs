@@ -33,7 +33,7 @@ pub(super) fn of(job: &Job) -> Cost {
     const CELLS_A_ROW: f64 = 30.0;
     /// The vector operations of an iteration, while the vectors fit in cache and once they do not.
     const CACHED_CELL_NS: f64 = 1.8;
-    const UNCACHED_CELL_NS: f64 = 2.6;
+    const UNCACHED_CELL_NS: f64 = 2.0;
     const MOST_CACHED_CELLS: f64 = 5e5;
     const ITERATION_NS: f64 = 150.0;
     /// With many probes: adding a basis vector to that of one result.

@@ -80,14 +80,17 @@ pub(super) fn rule_out_above(
 fn slots_of_one_colour(kernel: &Kernel<Double>, run: &Run, mode: &TopMode) -> Option<Vec<bool>> {
     let colours = mode.colours?;
     let places = members(&run.operator.live).map(|state| (colours[state], kernel.stepper.place(state)));
-    let slots =
-        places.map_while(|(colour, place)| place.parity.is_none().then_some((colour, place.slot as usize)));
-    let (kept, _) = slots.clone().max_by(|&(_, a), &(_, b)| mode.vector[a].total_cmp(&mode.vector[b]))?;
-    let mut is_kept = vec![false; mode.vector.len()];
-    for (colour, slot) in slots {
-        is_kept[slot] |= colour == kept;
+    // For each colour, the slots that hold it.
+    let mut slots = [(); 2].map(|()| vec![false; mode.vector.len()]);
+    let mut largest = (f64::MIN, 0);
+    for (colour, place) in places {
+        let slot = place.parity.is_none().then_some(place.slot as usize)?;
+        slots[usize::from(colour)][slot] = true;
+        if mode.vector[slot] >= largest.0 {
+            largest = (mode.vector[slot], usize::from(colour));
+        }
     }
-    Some(is_kept)
+    slots.into_iter().nth(largest.1)
 }
 
 /// A number from -1 to 1 that looks random, and is the same in every run (SplitMix64).

@@ -95,7 +95,7 @@ impl Algorithm for Krylov {
         }
 
         let basis = Basis::build(&space, &run, lanczos, Iterations::around(cost::iterations(job) as usize))?;
-        let top = TopEigenvalue::find(&space, &run, colours.as_deref(), &basis.spectrum, job.tolerance())?;
+        let top = TopEigenvalue::find(&space, &run, colours.as_deref(), &basis, job.tolerance())?;
         let projection = Projection { space: &space, run: &run, basis: &basis, top: top.value, scale: 1.0 };
         let estimator = Estimator {
             projection: &projection,

@@ -82,7 +82,7 @@ impl Projection<'_> {
         let coefficients = Vec::from_iter(
             self.terms(smoothing).map(|term| spectrum.coefficients(term.polynomial, self.top)),
         );
-        let vectors = basis::combinations(self.space, self.run, &coefficients)?;
+        let vectors = basis::combinations(self.space, self.run, self.basis, &coefficients)?;
         kernel.stepper.keep_dense();
         for (term, vector) in self.terms(smoothing).zip(vectors) {
             kernel.stepper.vector().copy_from_slice(&vector);

@@ -10,6 +10,7 @@ use crate::budget::Budget;
 use crate::kernel::{Cones, Kernel, Layout};
 use crate::linalg::{InPlaceOperator, Lanczos};
 use crate::matrix::members;
+use crate::number::ROUNDING;
 use crate::operator::Moves;
 use crate::problem::Run;
 use crate::reduce::Fold;
@@ -17,6 +18,7 @@ use crate::ring::{Attempt, Double, Failure, Ring};
 
 /// The binary logarithm of the rarest move. Two rarer ones in a row are lost in the rounding of B.
 const LEAST_LOG2_WEIGHT: f64 = -24.0;
+const USUAL_STEP_ERROR: f64 = 32.0 * ROUNDING;
 
 pub(super) struct InnerProductSpace<'a> {
     fold: Fold,
@@ -24,6 +26,8 @@ pub(super) struct InnerProductSpace<'a> {
     pub weights: Vec<f64>,
     /// Whether the top eigenvalue is found again in 128 bits.
     pub refines_top: bool,
+    /// The rounding of a step over the usual, which a slider's long sums pass.
+    pub noise: f64,
     pub budget: &'a Budget,
 }
 
@@ -39,11 +43,12 @@ impl<'a> InnerProductSpace<'a> {
             Moves::Grid(grid) if may_fold => Fold::of(run, grid),
             Moves::Grid(_) | Moves::Sparse(_) => Fold::default(),
         };
-        let mut space = Self { fold, weights: Vec::new(), refines_top, budget };
+        let mut space = Self { fold, weights: Vec::new(), refines_top, noise: 1.0, budget };
         let mut kernel = space.kernel(run, Cones::Growing)?;
         if kernel.weights.least_log2 < LEAST_LOG2_WEIGHT {
             return Err(Failure::Declined("some moves are too rare for it to see"));
         }
+        space.noise = (kernel.stepper.step_error() / USUAL_STEP_ERROR).max(1.0);
         let measure = reversible_measure(&run.operator, budget)?;
         space.weights = vec![0.0; kernel.stepper.vector().len()];
         for state in members(&run.operator.live) {

@@ -72,20 +72,21 @@ struct Norms {
 }
 
 impl Spectrum {
-    /// With `merge_ghosts`, what looks like a copy of the top eigenvalue counts as one. That is right
-    /// only once true neighbours are ruled out.
-    pub(super) fn of(diagonal: &[f64], subdiagonal: &[f64], merge_ghosts: bool) -> Option<Self> {
+    /// Given a `noise`, which is that of a step over the usual, what looks like a copy of the top eigenvalue counts
+    /// as one. That is right only once true neighbours are ruled out.
+    pub(super) fn of(diagonal: &[f64], subdiagonal: &[f64], noise: Option<f64>) -> Option<Self> {
+        let [ghost_gap, forming_size] =
+            [GHOST_GAP, FORMING_GHOST_SIZE].map(|limit| limit * noise.unwrap_or(0.0));
         let eigen = Eigendecomposition::of(diagonal, subdiagonal)?;
         let components = eigen.project((0..diagonal.len()).map(|index| f64::from(index == 0)).collect());
         let top = eigen.values.iter().copied().fold(0.0, f64::max);
         let modes = || eigen.values.iter().zip(&components);
-        let at_top = modes().filter(|(value, _)| top - *value <= GHOST_GAP * top);
+        let at_top = modes().filter(|(value, _)| top - *value <= ghost_gap * top);
         let top_component = at_top.map(|(_, component)| component.abs()).fold(0.0, f64::max);
         let gap = |(value, component): (&f64, &f64)| {
             let gap = (top - value) / top;
-            let is_forming =
-                gap < FORMING_GHOST_GAP && gap * component.abs() < FORMING_GHOST_SIZE * top_component;
-            if merge_ghosts && (gap <= GHOST_GAP || is_forming) { 0.0 } else { gap.min(1.0) }
+            let is_forming = gap < FORMING_GHOST_GAP && gap * component.abs() < forming_size * top_component;
+            if gap <= ghost_gap || is_forming { 0.0 } else { gap.min(1.0) }
         };
         let gaps: Vec<f64> = modes().map(gap).collect();
         let spectral_gap = gaps.iter().copied().filter(|&gap| gap > 0.0).fold(1.0, f64::min);

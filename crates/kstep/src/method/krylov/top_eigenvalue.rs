@@ -4,10 +4,10 @@
 //! `rho = <x, B x> / <x, x>` of the Ritz vector x is taken in 128 bits. With the relative residual
 //! `r = |B x - rho x| / (rho |x|)`, its relative error is at most `r^2 / gap` (Kato, 1949; Temple, 1928).
 
-use super::basis::{self, Iterations};
+use super::basis::{self, Basis, Iterations};
 use super::hidden_modes::{TopMode, rule_out_above};
 use super::space::InnerProductSpace;
-use super::spectrum::{Polynomial, Spectrum};
+use super::spectrum::Polynomial;
 use crate::kernel::Cones;
 use crate::matrix::Block;
 use crate::method::Job;
@@ -50,9 +50,10 @@ impl TopEigenvalue {
         space: &InnerProductSpace,
         run: &Run,
         colours: Option<&[bool]>,
-        spectrum: &Spectrum,
+        basis: &Basis,
         tolerance: f64,
     ) -> Attempt<Self> {
+        let spectrum = &basis.spectrum;
         let most = Iterations::around(spectrum.len()).most;
         if !space.refines_top {
             let threshold = spectrum.top * (HARMLESS_GROWTH / run.function.horizon().max(1) as f64).exp();
@@ -65,8 +66,13 @@ impl TopEigenvalue {
             return Ok(Self { value: Float128::from_f64(spectrum.top), error: RITZ_VALUE_ERROR });
         }
 
-        let only_the_top = spectrum.coefficients(Polynomial { m: u128::MAX, summed: false }, Float128::ONE);
-        let ritz_vector = basis::combinations(space, run, &[only_the_top])?.swap_remove(0);
+        let mut only_the_top =
+            spectrum.coefficients(Polynomial { m: u128::MAX, summed: false }, Float128::ONE);
+        // The last ones are below the rounding of the sum.
+        let least = ROUNDING * only_the_top.iter().map(|entry| entry.abs()).sum::<f64>();
+        only_the_top
+            .truncate(only_the_top.iter().rposition(|entry| entry.abs() >= least).map_or(1, |last| last + 1));
+        let ritz_vector = basis::combinations(space, run, basis, &[only_the_top])?.swap_remove(0);
         let harmful_gap = (spectrum.spectral_gap * HARMFUL_SHARE_OF_GAP).min(WIDEST_HARMFUL_GAP);
         let top_mode = TopMode { vector: &ritz_vector, colours };
         rule_out_above(spectrum.top * (1.0 - harmful_gap), space, run, Some(top_mode), most)?;
