@@ -19,6 +19,7 @@ mod classic;
 mod error;
 mod formula;
 mod kernel;
+mod lattice;
 mod linalg;
 mod matrix;
 mod message;

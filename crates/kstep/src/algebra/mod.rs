@@ -16,7 +16,10 @@ mod integers;
 mod ntt;
 pub(crate) mod primes;
 mod shortest;
+mod sublattice;
 
 pub(crate) use bostan_mori::far_terms;
 pub(crate) use integers::{far_integer_terms, shortest_over_integers};
+pub(crate) use ntt::Multiplier;
 pub(crate) use shortest::{berlekamp_massey, reeds_sloane};
+pub(crate) use sublattice::Sublattice;

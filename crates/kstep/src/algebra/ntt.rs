@@ -32,7 +32,7 @@ struct Transform {
     inverse_twiddles: Vec<Twiddle>,
 }
 
-pub(super) struct Multiplier {
+pub(crate) struct Multiplier {
     modulus: Modulus,
     transforms: Vec<Transform>,
 }
@@ -135,7 +135,7 @@ impl Transform {
 
 impl Multiplier {
     /// For products of up to `longest` terms.
-    pub(super) fn new(modulus: Modulus, longest: usize) -> Self {
+    pub(crate) fn new(modulus: Modulus, longest: usize) -> Self {
         let size = longest.next_power_of_two();
         let coefficient_bits = 2 * (modulus.get().ilog2() + 1) + size.ilog2();
         let count =
@@ -145,7 +145,7 @@ impl Multiplier {
         Self { modulus, transforms }
     }
 
-    pub(super) fn multiply(&self, a: &[u64], b: &[u64]) -> Vec<u64> {
+    pub(crate) fn multiply(&self, a: &[u64], b: &[u64]) -> Vec<u64> {
         match a.len().min(b.len()) {
             0 => Vec::new(),
             1..=SCHOOLBOOK => self.schoolbook(a, b),

@@ -109,6 +109,12 @@ impl Table {
         of_keys.chain(self.values.iter().map(|values| values.column().len()))
     }
 
+    /// The results that were asked for.
+    pub(crate) fn scalars(&self) -> impl Iterator<Item = Scalar> {
+        let columns = self.values.iter().take(1).map(ValueColumn::column);
+        columns.flat_map(|column| (0..column.len()).map(|row| column.get(row)))
+    }
+
     /// The floating values of every column.
     pub(crate) fn reals(&self) -> impl Iterator<Item = Real> {
         self.values.iter().flat_map(|values| values.column().reals())

@@ -27,8 +27,8 @@ struct Node {
     unknown: u32,
 }
 
-/// The unknown at each position, unless the graph is not like a grid. It must be connected, and the second
-/// matrix has its pattern transposed.
+/// The unknown at each position, unless the graph is not like a grid. The second matrix has
+/// its pattern transposed.
 pub(super) fn order<T: Copy>(matrix: &MMatrix<T>, transposed: &MMatrix<T>) -> Option<Vec<u32>> {
     let size = matrix.size();
     let degree = matrix.columns.len() as f64 / size as f64;
@@ -51,13 +51,13 @@ pub(super) fn order<T: Copy>(matrix: &MMatrix<T>, transposed: &MMatrix<T>) -> Op
 fn from_corners<T: Copy>(patterns: &[&MMatrix<T>]) -> Option<[Vec<u32>; 2]> {
     let all = Vec::from_iter(0..patterns[0].size());
     let farthest = |source: usize, among: &[usize]| {
-        let distances = distances(patterns, &[source]);
+        let distances = distances(patterns, &[source])?;
         among.iter().copied().max_by_key(|&unknown| distances[unknown])
     };
-    let first = distances(patterns, &[farthest(0, &all)?]);
+    let first = distances(patterns, &[farthest(0, &all)?])?;
     let middle = first.iter().max()? / 2;
     let diagonal = Vec::from_iter(all.into_iter().filter(|&unknown| first[unknown] == middle));
-    let second = distances(patterns, &[farthest(*diagonal.first()?, &diagonal)?]);
+    let second = distances(patterns, &[farthest(*diagonal.first()?, &diagonal)?])?;
     Some([first, second])
 }
 
@@ -67,16 +67,16 @@ fn from_sides<T: Copy>(patterns: &[&MMatrix<T>]) -> Option<[Vec<u32>; 2]> {
     let neighbours = |unknown: usize| &matrix.columns[matrix.span(unknown)];
     let width = (1..matrix.size()).find(|&unknown| !neighbours(unknown).contains(&(unknown as u32 - 1)));
     // A knight has eight neighbours too, and no two of them in a row.
-    let rows = distances(patterns, &Vec::from_iter(0..width.filter(|&width| width > 1)?));
+    let rows = distances(patterns, &Vec::from_iter(0..width.filter(|&width| width > 1)?))?;
     let mut left_column = vec![usize::MAX; *rows.iter().max()? as usize + 1];
     for (unknown, &row) in rows.iter().enumerate().rev() {
         left_column[row as usize] = unknown;
     }
-    Some([rows, distances(patterns, &left_column)])
+    Some([rows, distances(patterns, &left_column)?])
 }
 
-/// By a breadth-first search.
-fn distances<T: Copy>(patterns: &[&MMatrix<T>], sources: &[usize]) -> Vec<u32> {
+/// By a breadth-first search. `None` if the graph is not connected.
+fn distances<T: Copy>(patterns: &[&MMatrix<T>], sources: &[usize]) -> Option<Vec<u32>> {
     let mut distances = vec![u32::MAX; patterns[0].size()];
     sources.iter().for_each(|&source| distances[source] = 0);
     let mut queue = Vec::with_capacity(distances.len());
@@ -94,7 +94,7 @@ fn distances<T: Copy>(patterns: &[&MMatrix<T>], sources: &[usize]) -> Vec<u32> {
             }
         }
     }
-    distances
+    (!distances.contains(&u32::MAX)).then_some(distances)
 }
 
 struct Dissection {

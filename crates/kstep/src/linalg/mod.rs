@@ -8,6 +8,7 @@
 //! a sum of non-negative terms has the error of its worst term, so no second-order terms are dropped.
 //! [`compound`](crate::number::compound) turns one into a relative error at the end.
 
+mod arnoldi;
 mod bicgstab;
 mod dense;
 mod dissection;
@@ -20,11 +21,13 @@ mod matrix;
 mod multigrid;
 mod neumann;
 mod operator;
+mod precise;
 mod scaled;
 mod symbolic;
 mod tridiagonal;
 mod vector;
 
+pub(crate) use arnoldi::Arnoldi;
 pub(crate) use bicgstab::BiCgStab;
 pub(crate) use dense::Dense;
 pub(crate) use gth::{Band, BandLu, DenseLu, LuFactors, NO_INVERSE, is_in_safe_range};
@@ -34,6 +37,7 @@ pub(crate) use m_matrix::MMatrix;
 pub(crate) use matrix::Matrix;
 pub(crate) use neumann::NeumannSeries;
 pub(crate) use operator::InPlaceOperator;
+pub(crate) use precise::{PreciseMatrix, PrecisePowers, PreciseVector};
 pub(crate) use scaled::Scaled;
 pub(crate) use symbolic::Symbolic;
 pub(crate) use tridiagonal::Eigendecomposition;

@@ -121,6 +121,10 @@ impl Symbolic {
 /// The library's routine cannot be stopped. So a large matrix is ordered on a thread of its own, which is
 /// left to end by itself once the order is no longer wanted.
 fn minimum_degree_order<T: Copy>(matrix: &MMatrix<T>, is_wanted: impl Fn() -> bool) -> Option<Vec<u32>> {
+    // The library asserts that there is an entry for each row, and with fewer there is little to fill.
+    if matrix.columns.len() < matrix.size() {
+        return Some((0..matrix.size() as u32).collect());
+    }
     let ordering = || {
         let widen = |numbers: &[u32]| numbers.iter().map(|&number| number as usize).collect::<Vec<_>>();
         let size = matrix.size();

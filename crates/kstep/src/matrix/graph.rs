@@ -196,7 +196,9 @@ impl StrongComponents {
     pub(crate) fn cyclic_classes(&self, matrix: &Sparse) -> (u32, Vec<u32>) {
         let mut depth = vec![OUT; self.of_state.len()];
         let period = self.period_of(matrix, 0, &mut depth) as u32;
-        (period, depth.into_iter().map(|depth| if depth == OUT { OUT } else { depth % period }).collect())
+        // The search stops once the period is 1, and any depth then serves.
+        let class = |(depth, &component): (u32, &u32)| if component == OUT { OUT } else { depth % period };
+        (period, depth.into_iter().zip(&self.of_state).map(class).collect())
     }
 
     /// The period of a component; 1 if it has no cycle. `depth` must be [`OUT`] at its states.

@@ -30,6 +30,8 @@ pub(super) struct Extent {
     pub words_a_weight: f64,
     /// Whether the weights are small enough for a matrix to be stepped in limbs.
     pub fits_limbs: bool,
+    /// The most states that cut a matrix in two, once its graph has been looked at.
+    pub widest_cut: Option<f64>,
 }
 
 impl Extent {
@@ -45,6 +47,7 @@ impl Extent {
             denominator_bits,
             words_a_weight: (bits_a_step / BITS_A_WORD).ceil().max(1.0),
             fits_limbs: in_integers && bits_a_step <= f64::from(HEAVIEST_ROW.ilog2()),
+            widest_cut: None,
         }
     }
 
@@ -76,6 +79,7 @@ impl Extent {
     /// Counts grow like `k^c r^k`, where r is the largest growth within a strongly connected component,
     /// and c the most components with a cycle on one path. Each move between components comes once.
     fn in_view_of_components(mut self, operator: &Operator, matrix: &Sparse) -> Self {
+        self.widest_cut = Some(super::resolvent::widest_cut(matrix, &operator.live));
         let components = StrongComponents::of(matrix, &operator.live);
         let values = matrix.values.doubles().items;
         let mut largest_row_sum = 0.0f64;

@@ -16,15 +16,22 @@ pub(crate) struct Job<'a> {
     pub numbers: NumberSystem,
     /// Whether a method may look for symmetries of its own.
     pub may_fold: bool,
+    /// Whether a result's error need not be proved.
+    pub may_estimate: bool,
     pub(super) extent: Extent,
     /// For numbers of several words, and of one.
     layouts: [OnceCell<Option<Layout>>; 2],
 }
 
 impl<'a> Job<'a> {
-    pub(crate) fn new(reduced: Reduced<'a>, numbers: NumberSystem, may_fold: bool) -> Self {
+    pub(crate) fn new(
+        reduced: Reduced<'a>,
+        numbers: NumberSystem,
+        may_fold: bool,
+        may_estimate: bool,
+    ) -> Self {
         let extent = Extent::at_a_glance(&reduced.run, numbers == NumberSystem::Exact);
-        Self { reduced, numbers, may_fold, extent, layouts: Default::default() }
+        Self { reduced, numbers, may_fold, may_estimate, extent, layouts: Default::default() }
     }
 
     /// Looks at the graph for signs that the walk dies out or grows slowly, which changes the costs.

@@ -11,6 +11,7 @@ mod krylov;
 mod mode;
 mod probes;
 mod recurrence;
+pub(crate) mod resolvent;
 mod square;
 pub(crate) mod sweep;
 
@@ -44,12 +45,30 @@ keywords! {
         Recurrence = "recurrence",
         /// Lanczos iteration, for reversible models.
         Krylov = "krylov",
+        /// Solve with the shifted matrix, for slow mixing and drift.
+        Resolvent = "resolvent",
+        /// Work from the moves alone, on an open board or between straight walls.
+        Lattice = "lattice",
+        /// Answer for each axis of a board alone, and interleave them.
+        Axes = "axes",
+    }
+}
+
+impl Method {
+    /// Whether it works from a board's outline, and so has no [`Algorithm`].
+    pub(crate) fn needs_no_states(self) -> bool {
+        matches!(self, Self::Lattice | Self::Axes)
     }
 }
 
 /// Where costs tie, the earlier one runs.
-pub(crate) const ALGORITHMS: &[&dyn Algorithm] =
-    &[&sweep::Sweep, &square::Square, &krylov::Krylov, &recurrence::LinearRecurrence];
+pub(crate) const ALGORITHMS: &[&dyn Algorithm] = &[
+    &sweep::Sweep,
+    &square::Square,
+    &krylov::Krylov,
+    &resolvent::ShiftAndInvert,
+    &recurrence::LinearRecurrence,
+];
 
 /// Why a method cannot serve: the template of a message.
 pub(crate) type Reason = &'static str;
@@ -86,10 +105,14 @@ mod tests {
     use crate::words::Keywords;
 
     #[test]
-    fn every_method_has_one_algorithm() {
+    fn every_method_on_states_has_one_algorithm() {
         for &method in Method::ALL {
             let algorithms = ALGORITHMS.iter().filter(|algorithm| algorithm.method() == method);
-            assert_eq!(algorithms.count(), usize::from(method != Method::Auto), "{method}");
+            assert_eq!(
+                algorithms.count(),
+                usize::from(method != Method::Auto && !method.needs_no_states()),
+                "{method}"
+            );
         }
     }
 }

@@ -63,6 +63,22 @@ impl Ball {
         Self::new(IBig::from(mantissa) * sign, exponent, real.absolute_error(), bits)
     }
 
+    pub(crate) fn exactly(value: Float128, bits: usize) -> Self {
+        let (mantissa, exponent) = value.parts();
+        Self::new(mantissa.into(), exponent, Float128::ZERO, bits)
+    }
+
+    /// In units of `2^-bits`, with a bound on its absolute error.
+    pub(crate) fn fixed(&self, bits: usize) -> (IBig, Float128) {
+        let unit = Float128::ONE.scaled(-(bits as i128));
+        let units = match self.exponent + bits as i128 {
+            _ if self.magnitude() < unit => IBig::ZERO,
+            shift @ 0.. => &self.mantissa << shift as usize,
+            shift => &self.mantissa >> -shift as usize,
+        };
+        (units, rounded_up(self.radius + unit))
+    }
+
     pub(crate) fn bits(&self) -> usize {
         self.bits
     }
@@ -74,6 +90,15 @@ impl Ball {
 
     pub(crate) fn magnitude(&self) -> Float128 {
         Float128::from_big(&(&self.mantissa).unsigned_abs()).scaled(self.exponent)
+    }
+
+    /// Bounds the absolute value of the truth.
+    pub(crate) fn upper_bound(&self) -> Float128 {
+        rounded_up(self.magnitude() + self.radius)
+    }
+
+    pub(crate) fn widened(&self, radius: Float128) -> Self {
+        Self { radius: rounded_up(self.radius + radius), ..self.clone() }
     }
 
     pub(crate) fn is_zero(&self) -> bool {
@@ -98,6 +123,14 @@ impl Ball {
         Self { mantissa: -&self.mantissa, ..self.clone() }
     }
 
+    pub(crate) fn abs(&self) -> Self {
+        if self.mantissa < IBig::ZERO { self.negated() } else { self.clone() }
+    }
+
+    pub(crate) fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.negated())
+    }
+
     pub(crate) fn plus(&self, other: &Self) -> Self {
         let bits = self.bits.max(other.bits);
         let radius = self.radius + other.radius;
@@ -119,6 +152,16 @@ impl Ball {
             radius,
             self.bits.max(other.bits),
         )
+    }
+
+    pub(crate) fn pow(&self, power: i128) -> Self {
+        let one = Self::of_integer(IBig::ONE, self.bits);
+        let size = power.unsigned_abs();
+        let positive = (0..u128::BITS - size.leading_zeros()).rev().fold(one.clone(), |result, bit| {
+            let square = result.times(&result);
+            if size >> bit & 1 == 1 { square.times(self) } else { square }
+        });
+        if power < 0 { one.over(&positive) } else { positive }
     }
 
     /// A divisor that may be zero gives a result with no digit.
@@ -177,14 +220,7 @@ impl Ball {
     fn rounded_times_ten_to(&self, power: i128) -> UBig {
         // A power's own error grows with it, by up to 128 bits.
         let bits = self.bits + 2 * i128::BITS as usize;
-        let ten = Self::of_integer(10.into(), bits);
-        let scale = (0..u128::BITS - power.unsigned_abs().leading_zeros()).rev().fold(
-            Self::of_integer(IBig::ONE, bits),
-            |scale, bit| {
-                let square = scale.times(&scale);
-                if power.unsigned_abs() >> bit & 1 == 1 { square.times(&ten) } else { square }
-            },
-        );
+        let scale = Self::of_integer(10.into(), bits).pow(power.abs());
         let scaled = if power < 0 { self.over(&scale) } else { self.times(&scale) };
         let size = scaled.mantissa.unsigned_abs();
         match usize::try_from(scaled.exponent) {

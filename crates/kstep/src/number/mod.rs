@@ -22,6 +22,7 @@ mod float128;
 mod integer;
 mod literal;
 mod modulus;
+mod ranged;
 mod real;
 mod scalar;
 mod value;
@@ -35,6 +36,7 @@ pub(crate) use exact::{Ratio, Repr, power_of_ten};
 pub(crate) use float128::Float128;
 pub use integer::parse_integer;
 pub(crate) use modulus::Modulus;
+pub(crate) use ranged::Ranged;
 pub use real::Real;
 pub(crate) use scalar::{NumberSystem, Scalar};
 pub use value::{Value, ValueKind};
@@ -49,6 +51,15 @@ pub(crate) fn compound(sum: f64) -> f64 {
     if sum < 0.5 { sum / (1.0 - sum) } else { f64::INFINITY }
 }
 
+/// The factor by which printing can enlarge an error e that is to end within `tol`.
+///
+/// The last digit printed is the first whose unit is at least e. That unit is below `10 e`, so rounding
+/// adds less than `5 e`, and the stated error is at most `6e / (1 - 6e)`. That is within `tol` if e is within
+/// `tol / (6 (1 + tol))`. The floor of 6.2 leaves room for the roundings of the conversion to decimal.
+pub(crate) fn printing_factor(tol: f64) -> f64 {
+    (6.0 * (1.0 + tol)).max(6.2)
+}
+
 /// The greatest common divisor.
 pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
@@ -60,4 +71,17 @@ pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
 /// The least common multiple of two positive integers.
 pub(crate) fn lcm(a: dashu_int::UBig, b: &dashu_int::UBig) -> dashu_int::UBig {
     if b.is_one() { a } else { b / dashu_base::Gcd::gcd(&a, b) * a }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowed_error_prints_within_any_tolerance() {
+        for tol in [1e-12, 1e-3, 0.03, 0.1, 0.5, 0.99] {
+            let printed = compound(6.0 * tol / printing_factor(tol));
+            assert!(printed <= tol * (1.0 + 1e-15), "{printed} for {tol}");
+        }
+    }
 }

@@ -167,6 +167,21 @@ impl Real {
         }
     }
 
+    /// One number whose error takes in all of these, if they are surely above zero.
+    pub(crate) fn hull(numbers: impl Iterator<Item = Self>) -> Option<Self> {
+        let mut ends: Option<[Float128; 2]> = None;
+        for number in numbers {
+            let radius = (number.signum() > 0 && number.error < 1.0).then(|| number.absolute_error())?;
+            let own = [number.magnitude.distance(radius), number.magnitude + radius];
+            ends = Some(ends.map_or(own, |[low, high]| [low.min(own[0]), high.max(own[1])]));
+        }
+        let [low, high] = ends?;
+        Some(Self::new(
+            (low + high).scaled(-1),
+            (high.distance(low).over(high + low) + 4.0 * Float128::ROUNDING) * MARGIN,
+        ))
+    }
+
     /// Whether the value is known to be exactly zero.
     pub(crate) fn is_zero(self) -> bool {
         self.magnitude.is_zero()

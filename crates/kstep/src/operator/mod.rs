@@ -5,6 +5,7 @@ mod expansion;
 mod flow;
 mod grid;
 mod ranges;
+mod search;
 mod shape;
 mod structure;
 mod tally;

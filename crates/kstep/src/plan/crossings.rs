@@ -2,6 +2,7 @@
 
 use super::{Planner, legs, unless_declined};
 use crate::answer::Stage;
+use crate::method::resolvent::FEWEST_STEPS;
 use crate::method::sweep::{self, Sweep};
 use crate::method::{ALGORITHMS, Algorithm};
 use crate::number::Real;
@@ -29,10 +30,13 @@ impl Planner<'_> {
         let steps = [last - 1, last];
         let function =
             if problem.function.is_sum() { Function::Sum(&steps) } else { Function::Power(&steps) };
-        let job = self.job(Problem { function, ..problem }.backward());
+        let mut job = self.job(Problem { function, ..problem }.backward());
         // For one start on a board, a search can tile its steps and follow the light cone.
         if job.reduced.states == 0 || bounds.len() == 1 && job.reduced.matrix().is_none() {
             return Ok(None);
+        }
+        if last >= FEWEST_STEPS {
+            job.study_graph(self.budget)?;
         }
         let watching = last as f64 * WATCHING_SECONDS * bounds.len().min(job.reduced.states) as f64;
         let seconds = sweep::seconds_in_doubles(&job) + watching;

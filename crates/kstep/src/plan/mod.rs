@@ -5,6 +5,8 @@
 
 mod acyclic;
 mod crossings;
+mod curve;
+mod for_ever;
 mod legs;
 mod mixing;
 mod moments;
@@ -16,6 +18,7 @@ mod support;
 
 use std::cell::Cell;
 
+pub(crate) use curve::Curve;
 pub(crate) use perron::Perron;
 
 use crate::answer::Stage;
@@ -37,6 +40,8 @@ pub(crate) struct Planner<'a> {
     method: Method,
     may_lump: bool,
     may_estimate: bool,
+    /// Whether a long horizon may be tried as if it were for ever.
+    may_look_ahead: bool,
     /// What was done so far.
     pub stages: Vec<Stage>,
     /// Whether some result's error is estimated.
@@ -61,13 +66,16 @@ pub(crate) struct Minimal {
 
 impl<'a> Planner<'a> {
     pub(crate) fn new(query: &Query, system: NumberSystem, budget: &'a Budget) -> Self {
+        // The small problems of a method that needs no states may go any way.
+        let method = if query.method.needs_no_states() { Method::Auto } else { query.method };
         Self {
             budget,
             system,
             asked_numbers: query.numbers,
-            method: query.method,
+            method,
             may_lump: query.lump,
             may_estimate: !query.proved,
+            may_look_ahead: method == Method::Auto,
             stages: Vec::new(),
             estimated: false,
             squaring_declined: Cell::new(None),

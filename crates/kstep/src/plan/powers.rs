@@ -1,11 +1,12 @@
 //! Choosing the method for powers or partial sums, and falling back on the next.
 
-use super::{Planner, Solved, unless_declined};
+use super::{Planner, Solved, for_ever, unless_declined};
 use crate::answer::{Alternative, Stage};
+use crate::method::resolvent::FEWEST_STEPS;
 use crate::method::sweep::{self, LAST_RESORT_SECONDS, Sweep};
 use crate::method::{ALGORITHMS, Algorithm, Cost, Job, Reason, lumping_cost};
 use crate::problem::{Arithmetic, Outcome, Problem, Run};
-use crate::reduce::{Allowed, Reduced};
+use crate::reduce::{Allowed, PRUNED, Reduced, prune};
 use crate::ring::{Attempt, Failure};
 use crate::words::Keywords;
 use crate::{Method, Result};
@@ -24,11 +25,14 @@ const LUMPING_SHARE_OF_MATRIX: f64 = 0.4;
 const LUMPING_SHARE_OF_BOARD: f64 = 0.04;
 /// A method that takes less than this is not put off for an early stop.
 const QUICK_SECONDS: f64 = 2e-3;
+const QUICK_ELIMINATION_SECONDS: f64 = 1.5;
 /// What it takes to reduce and plan one vector's run, at the least and for each entry.
 const PLANNING_SECONDS: f64 = 4e-6;
 const PLANNING_SECONDS_AN_ENTRY: f64 = 2e-9;
 /// A matrix with this share of its entries counts as dense.
 const DENSE_SHARE: f64 = 0.25;
+/// The answer for ever is tried before a method that would take so many times as long.
+const LOOK_AHEAD_ADVANTAGE: f64 = 4.0;
 const FAR_SLOWER: f64 = 4.0;
 const ONE_BLOCK: &str = "all the starts or targets as one block";
 const EARLY_STOP: &str = "an early stop was worth trying";
@@ -51,23 +55,29 @@ impl<'a> Candidate<'a> {
         self.cost.map_or(f64::INFINITY, |cost| cost.seconds)
     }
 
+    pub(super) fn method(&self) -> Method {
+        self.algorithm.method()
+    }
+
     pub(super) fn name(&self) -> &'static str {
-        self.algorithm.method().word()
+        self.method().word()
     }
 
     fn is_squaring_in_doubles(&self) -> bool {
-        self.algorithm.method() == Method::Square && self.arithmetic == Arithmetic::Double
+        self.method() == Method::Square && self.arithmetic == Arithmetic::Double
     }
 
     /// Whether a try for an early stop should come first. A sweep looks for one by itself, and
     /// Lanczos converges sooner than one could come, and so does squaring a matrix that is dense anyway.
     fn is_slow(&self) -> bool {
         let Reduced { states, entries, .. } = self.job.reduced;
-        let fills_in =
-            self.algorithm.method() == Method::Square && entries < DENSE_SHARE * (states as f64).powi(2);
+        let fills_in = self.method() == Method::Square && entries < DENSE_SHARE * (states as f64).powi(2);
+        if self.method() == Method::Resolvent {
+            return self.seconds() > QUICK_ELIMINATION_SECONDS;
+        }
         self.seconds() > QUICK_SECONDS
             && (self.arithmetic == Arithmetic::Extended || fills_in)
-            && self.algorithm.method() != Method::Sweep
+            && self.method() != Method::Sweep
     }
 }
 
@@ -109,7 +119,7 @@ impl Planner<'_> {
     pub(super) fn job<'a>(&self, run: Run<'a>) -> Job<'a> {
         let folding = self.may_lump && run.input.len() == 1;
         let allowed = Allowed { folding, dropping_values: self.system.tolerance().is_none() };
-        Job::new(Reduced::new(run, allowed), self.system, self.may_lump)
+        Job::new(Reduced::new(run, allowed), self.system, self.may_lump, self.may_estimate)
     }
 
     /// The problem in the direction that suits it. With one vector on each side, a large board goes
@@ -140,7 +150,7 @@ impl Planner<'_> {
         cost.seconds * repeats as f64 <= self.budget.seconds_left() && self.budget.limits().fits(cost.bytes)
     }
 
-    fn can_run(&self, candidate: &Candidate, repeats: usize) -> bool {
+    pub(super) fn can_run(&self, candidate: &Candidate, repeats: usize) -> bool {
         candidate.cost.is_ok_and(|cost| self.affords(cost, repeats))
     }
 
@@ -208,7 +218,7 @@ impl Planner<'_> {
     }
 
     /// Every method that the user allows, each in every arithmetic that it has.
-    fn candidates<'a>(&self, job: &'a Job<'a>) -> Vec<Candidate<'a>> {
+    pub(super) fn candidates<'a>(&self, job: &'a Job<'a>) -> Vec<Candidate<'a>> {
         let mut candidates = Vec::new();
         for &algorithm in ALGORITHMS.iter().filter(|algorithm| self.allows(algorithm.method())) {
             match algorithm.arithmetics(self.system) {
@@ -249,7 +259,7 @@ impl Planner<'_> {
         }
         let lumped = reduced.lumped(self.budget)?;
         let is_new = lumped.states < reduced.states || !is_matrix;
-        Ok(is_new.then(|| Job::new(lumped, self.system, self.may_lump)))
+        Ok(is_new.then(|| Job::new(lumped, self.system, self.may_lump, self.may_estimate)))
     }
 
     /// Tries the candidates from the cheapest, since some find out only by running that they cannot serve.
@@ -269,9 +279,20 @@ impl Planner<'_> {
         // The time of the alternative at the last try for an early stop. A far slower one is worth another.
         let mut tried_against = 0.0;
         let why = if self.method == Method::Auto { "the cheapest that serves" } else { "as `method` asks" };
+        let mut may_look_ahead = self.may_look_ahead && problem.function.horizon() >= FEWEST_STEPS;
         let mut solved = loop {
             let next = candidates.iter().find(|candidate| self.can_run(candidate, repeats)).copied();
             let alternative = next.map_or(f64::INFINITY, |next| next.seconds());
+            let look_ahead = for_ever::seconds(&smallest.reduced);
+            let is_worth_a_look = alternative > LOOK_AHEAD_ADVANTAGE * look_ahead
+                || next.is_some_and(|next| next.method() == Method::Resolvent);
+            if is_worth_a_look
+                && look_ahead < self.budget.seconds_left()
+                && std::mem::take(&mut may_look_ahead)
+                && let Some(solved) = self.for_ever(problem)?
+            {
+                break solved;
+            }
             if may_stop_early
                 && next.is_none_or(|next| next.is_slow())
                 && alternative > FAR_SLOWER * tried_against
@@ -312,6 +333,17 @@ impl Planner<'_> {
     }
 
     fn try_early_stop(&self, job: &Job, alternative_seconds: Option<f64>) -> Attempt<Solved> {
+        // Cells that cannot be reached have rates of their own, which would keep the brackets open.
+        let run = job.run().operator.piece_grid().map(|_| prune(job.run()));
+        let mut pruned =
+            run.filter(|run| run.operator.states < job.run().operator.states).map(|run| self.job(run));
+        if let Some(Job { reduced, .. }) = &mut pruned {
+            reduced.reductions.push((PRUNED, reduced.run.operator.states));
+            if reduced.run.operator.states == 0 {
+                return Ok(no_path(1));
+            }
+        }
+        let job = pruned.as_ref().unwrap_or(job);
         let (outcome, arithmetic) = sweep::try_early_stop(job, alternative_seconds, self.budget)?;
         Ok(solved(vec![outcome], job, Method::Sweep, arithmetic, EARLY_STOP))
     }
@@ -340,7 +372,7 @@ fn no_path(vectors: usize) -> Solved {
 /// vector of a block.
 fn strike_out(candidates: &mut [Candidate], declined: &Candidate, reason: Reason) {
     for candidate in candidates {
-        if candidate.algorithm.method() == declined.algorithm.method()
+        if candidate.method() == declined.method()
             && candidate.arithmetic == declined.arithmetic
             && candidate.job.run().input.len() >= declined.job.run().input.len()
         {

@@ -3,7 +3,9 @@
 mod results;
 mod run;
 
-pub(crate) use results::{BYTES_A_ROW, Bracket, DoubleColumns, Entry, Outcome, Reading, Reduction, Results};
+pub(crate) use results::{
+    BYTES_A_ROW, Bracket, DoubleColumns, Entry, Outcome, Reading, Reduction, Results, make_room,
+};
 pub(crate) use run::Run;
 
 use crate::matrix::Block;
@@ -55,6 +57,15 @@ impl<'a> Function<'a> {
         match self {
             Self::Power(steps) | Self::Sum(steps) => steps,
             Self::Fundamental(_) => &[],
+        }
+    }
+
+    /// The same function at other steps.
+    pub(crate) fn at(self, steps: &[u128]) -> Function<'_> {
+        match self {
+            Self::Power(_) => Function::Power(steps),
+            Self::Sum(_) => Function::Sum(steps),
+            Self::Fundamental(powers) => Function::Fundamental(powers),
         }
     }
 

@@ -97,7 +97,7 @@ impl Query {
     fn check_method(&self) -> Result<()> {
         let has_steps = self.steps.is_some() || self.weights.is_some();
         let takes_powers = has_steps || self.question.spec().takes_powers_without_steps;
-        if self.method != Method::Auto && !takes_powers {
+        if !matches!(self.method, Method::Auto | Method::Lattice) && !takes_powers {
             return Err(input_error!(
                 "`method` chooses how to take `steps`, and this question takes none; leave it out"
             ));

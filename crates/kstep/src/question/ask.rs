@@ -1,23 +1,18 @@
 //! The course of one question: choosing its numbers, and asking again where its results cancel.
 
-use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::context::{Context, Model};
-use super::sets::{Sets, named_sets};
+use super::context::Model;
+use super::route::Route;
 use super::{guess, scenarios};
 use crate::answer::Body;
 use crate::budget::{Budget, Limits};
 use crate::message::Mention;
-use crate::number::{Modulus, NumberSystem, Scalar};
-use crate::plan::Planner;
+use crate::number::{Modulus, NumberSystem, Scalar, printing_factor};
 use crate::problem::BYTES_A_ROW;
 use crate::query::Gives;
-use crate::walk::{Needs, Origin, Walk};
-use crate::{
-    Accuracy, Answer, Board, Chain, ErrorKind, Mark, Numbers, Plan, Query, Question, Result, Set, limit_error,
-};
+use crate::{Accuracy, Answer, Board, Chain, ErrorKind, Mark, Numbers, Query, Question, Result, limit_error};
 
 /// The problems get this much less than the error that a result may have, since it is made of several;
 /// and this much less where they are divided or subtracted. The error that is reached is checked.
@@ -28,7 +23,6 @@ const MARGIN_OF_RETRY: f64 = 8.0;
 pub(super) const FINEST_TOLERANCE: f64 = 1e-30;
 /// Below this tolerance, the limit of 15 printed digits matters too.
 const FINEST_SURELY_PRINTED: f64 = 1e-13;
-const ERROR_OF_15_DIGITS: f64 = 1e-15;
 /// How long exact arithmetic may try to settle a quantile that floating point could not.
 const TIE_SECONDS: f64 = 5.0;
 /// How long each finer arithmetic may try to find a mean whose parts cancel.
@@ -45,7 +39,7 @@ impl Board {
     /// ```
     pub fn ask(&self, query: &Query) -> Result<Answer> {
         query.check()?;
-        ask(query, &|needs, budget| Walk::on_board(self, needs, budget), &Budget::new(&query.limits))
+        ask(query, Model::Board(self), &Budget::new(&query.limits))
     }
 
     /// What each cell of a box is to a question, in row-major order. The box has one range for each
@@ -86,22 +80,12 @@ impl Chain {
     pub fn ask(&self, query: &Query) -> Result<Answer> {
         query.check()?;
         let budget = Budget::new(&query.limits);
-        let ask_one =
-            |chain: &Self| ask(query, &|needs, budget| Walk::on_chain(chain, needs, budget), &budget);
+        let ask_one = |chain: &Self| ask(query, Model::Chain(chain), &budget);
         match &self.0.scenarios[..] {
             [] => ask_one(self),
             several => scenarios::ask_each(query, several, ask_one),
         }
     }
-}
-
-/// The factor by which printing can enlarge an error e that is to end within `tol`.
-///
-/// The last digit printed is the first whose unit is at least e. That unit is below `10 e`, so rounding
-/// adds less than `5 e`, and the stated error is at most `6e / (1 - 6e)`. That is within `tol` if e is within
-/// `tol / (6 (1 + tol))`. The floor of 6.2 leaves room for the roundings of the conversion to decimal.
-fn printing_factor(tol: f64) -> f64 {
-    (6.0 * (1.0 + tol)).max(6.2)
 }
 
 fn ask(query: &Query, model: Model, budget: &Budget) -> Result<Answer> {
@@ -265,112 +249,20 @@ impl Asking<'_> {
     /// Answers in one number system, and gives the results in the one that is wanted.
     pub(super) fn answer_in(&self, system: NumberSystem) -> Result<Answer> {
         let Self { query, model, steps, budget, .. } = *self;
-        let everywhere = Set::all();
-        let sets = named_sets(query);
-        let needs = self.needs(system, &everywhere, &sets);
-        let mut walk = model(&needs, budget)?;
-        // A distribution whose residue is zero would be taken for nobody, who cannot go on for ever.
-        if matches!(system, NumberSystem::Mod(_))
-            && steps.is_none()
-            && walk.operator.varies_in_time()
-            && !needs.counting
-        {
-            return self.answer_in(NumberSystem::Exact);
-        }
-        let sets = Sets::new(query, &walk)?;
-        if query.variant.returning {
-            let copied =
-                sets.ending_starts(query, &*needs.start_or(|| walk.space.default_start())?, &walk)?;
-            walk = walk.with_start_copies(&copied, budget)?;
-        }
-        let mut planner = Planner::new(query, system, budget);
-        let context = Context::new(query, model, &needs, &walk, sets, steps, budget)?;
-        let mut body = super::answer(&context, &mut planner)?;
-        if query.question.spec().adds_up && !context.heads.is_one() {
-            body.table.scale(&system.scalar(&context.heads)?)?;
-            // Other digits are now printed.
-            body.error = body.error.map(|error| printing_factor(0.0) * (error + ERROR_OF_15_DIGITS));
-        }
-        if query.variant.cohort && !query.question.spec().adds_up {
-            context.note("this is no sum over the walkers, so it is that of one of them");
-        }
-        query.files.iter().flat_map(|files| files.notes()).for_each(|note| context.note(note));
-        let notes = context.into_notes();
-
+        let mut answer = Route { query, model, steps, system, budget }.answer()?;
         let wanted = self.wanted();
         let are_counts = query.question.spec().counts;
-        if (system != wanted || are_counts) && query.digits.is_none() {
-            body.table.try_map(|value| match wanted.convert(value)? {
+        let is_converted =
+            system != wanted || are_counts || matches!(wanted, NumberSystem::Mod(_)) && steps.is_none();
+        if is_converted && query.digits.is_none() {
+            answer.body.table.try_map(|value| match wanted.convert(value)? {
                 Scalar::Fraction(count) if are_counts => Ok(Scalar::Integer(count.into_parts().0)),
                 value => Ok(value),
             })?;
         }
-        let accuracy = match body.reals().next() {
-            _ if planner.estimated => Accuracy::Estimate,
-            Some(_) => Accuracy::Bound,
-            None => Accuracy::Exact,
-        };
-        let plan = Plan { states: walk.states, reductions: walk.reductions, stages: planner.stages };
-        Ok(Answer { question: query.question, body, accuracy, plan, notes })
-    }
-
-    fn needs<'a>(
-        &'a self,
-        system: NumberSystem,
-        everywhere: &'a Set,
-        sets: &'a [(Origin, Cow<Set>)],
-    ) -> Needs<'a> {
-        let query = self.query;
-        let spec = query.question.spec();
-        let start = match spec.ignores_start_and_steps {
-            true => Some(everywhere),
-            false => query.start.as_ref().or(query.each.then_some(everywhere)),
-        };
-        let variant = &query.variant;
-        let shape = query.answer_shape();
-        let is_drawn = spec.gives == Gives::Walks;
-        let is_growth = query.question == Question::Growth;
-        let is_passage = query.question == Question::Passage;
-        // These read the states of the walk as the user's own.
-        let needs_each_state = is_drawn
-            || spec.gives == Gives::Description
-            || variant.mean.is_some()
-            || variant.each_target
-            || variant.shape
-            || is_passage && shape.by_state;
-        let horizon = self.steps.and_then(|steps| steps.last().copied());
-        Needs {
-            counting: query.counts(),
-            exact: system.tolerance().is_none(),
-            may_lump: (query.lump || spec.gives == Gives::Classes) && !needs_each_state,
-            horizon,
-            start: start.or(is_growth.then_some(everywhere)),
-            each: query.each,
-            by_state: shape.by_state,
-            ends_at_target: spec.ends_at_target && !variant.each_target || variant.first,
-            sets,
-            may_start_anywhere: query.question == Question::Longrun,
-            whole_matrix: query.counts() && horizon.is_none()
-                || variant.returning
-                || is_drawn
-                || is_growth
-                || is_passage,
-            takes_any_entries: spec.gives == Gives::Description,
-            may_roam: is_drawn && query.to.is_none() && !variant.alive,
-            files: query.files.as_ref(),
+        if answer.body.reals().next().is_some() {
+            answer.accuracy = answer.accuracy.max(Accuracy::Bound);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_allowed_error_prints_within_any_tolerance() {
-        for tol in [1e-12, 1e-3, 0.03, 0.1, 0.5, 0.99] {
-            let printed = crate::number::compound(6.0 * tol / printing_factor(tol));
-            assert!(printed <= tol * (1.0 + 1e-15), "{printed} for {tol}");
-        }
+        Ok(answer)
     }
 }

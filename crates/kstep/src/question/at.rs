@@ -85,11 +85,7 @@ fn add_last_moves(
     }
     let last_move = last_move.into();
     let earlier = Vec::from_iter(function.steps().iter().filter_map(|step| step.checked_sub(1)));
-    let before_it = match function {
-        Function::Power(_) => Function::Power(&earlier),
-        Function::Sum(_) => Function::Sum(&earlier),
-        Function::Fundamental(_) => function,
-    };
+    let before_it = function.at(&earlier);
     let skipped = function.len() - before_it.len();
     for entry in planner.evaluate(Problem { operator, ..context.problem(before_it, &last_move) })? {
         results.add([entry.left as usize, entry.step as usize + skipped, 0], &entry.value);

@@ -14,13 +14,25 @@ use crate::operator::Operator;
 use crate::plan::Planner;
 use crate::problem::{Entry, Function, Problem, Results};
 use crate::walk::{Needs, Origin, Walk};
-use crate::{Error, Query, Result, Set, Table, input_error};
+use crate::{Board, Chain, Error, Query, Result, Set, Table, input_error};
 
 /// The vector that is 1 at every state.
 pub(super) static ONES: Block = Block::Everywhere(Ratio::ONE);
 
-/// Makes the walk that a question needs.
-pub(super) type Model<'a> = &'a dyn Fn(&Needs, &Budget) -> Result<Walk>;
+#[derive(Clone, Copy)]
+pub(super) enum Model<'a> {
+    Board(&'a Board),
+    Chain(&'a Chain),
+}
+
+impl Model<'_> {
+    pub(super) fn walk(self, needs: &Needs, budget: &Budget) -> Result<Walk> {
+        match self {
+            Self::Board(board) => Walk::on_board(board, needs, budget),
+            Self::Chain(chain) => Walk::on_chain(chain, needs, budget),
+        }
+    }
+}
 
 pub(super) struct Context<'a> {
     pub query: &'a Query,
@@ -95,7 +107,7 @@ impl<'a> Context<'a> {
 
     /// The same walk, with its moves counted.
     pub(super) fn counting_walk(&self) -> Result<Walk> {
-        (self.model)(&Needs { counting: true, ..*self.needs }, self.budget)
+        self.model.walk(&Needs { counting: true, ..*self.needs }, self.budget)
     }
 
     /// Whether every start is a whole distribution on the open states. One of several may be a blocked cell.

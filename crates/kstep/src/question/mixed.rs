@@ -12,7 +12,7 @@ use super::longrun::Limit;
 use crate::Result;
 use crate::answer::Body;
 use crate::matrix::{Block, Vectors, members};
-use crate::number::{Float128, ROUNDING, Real, Scalar};
+use crate::number::{Real, Scalar};
 use crate::plan::Planner;
 use crate::problem::Function;
 
@@ -41,7 +41,7 @@ pub(super) fn distribution(context: &Context, planner: &mut Planner, steps: &[u1
 
     let measure =
         members(&context.alive.live).map(|state| limit.stationary[state].real().unwrap_or(Real::ZERO));
-    let scale = hull(stepped.iter().zip(measure.clone()).map(|(&chance, measure)| chance / measure));
+    let scale = Real::hull(stepped.iter().zip(measure.clone()).map(|(&chance, measure)| chance / measure));
     let worst = measure.map(Real::relative_error).fold(0.0, f64::max);
     let Some(scale) = scale.filter(|scale| scale.relative_error() + worst <= tolerance) else {
         return Ok(None);
@@ -72,19 +72,4 @@ fn settled(context: &Context, planner: &mut Planner, last_look: u128) -> Result<
         look *= 2;
     }
     Ok(None)
-}
-
-/// One number whose error takes in all of these, if they are in the range of doubles.
-fn hull(numbers: impl Iterator<Item = Real>) -> Option<Real> {
-    /// The roundings of a number as a double, of its ends, and of their midpoint and distance.
-    const HULL_ERROR: f64 = 8.0 * ROUNDING;
-    let mut low = f64::INFINITY;
-    let mut high = 0.0f64;
-    for number in numbers {
-        let value = Some(number.to_f64()).filter(|value| value.is_normal())?;
-        low = low.min(value * (1.0 - number.relative_error()));
-        high = high.max(value * (1.0 + number.relative_error()));
-    }
-    (low > 0.0)
-        .then(|| Real::new(Float128::from_f64(low.midpoint(high)), (high - low) / (high + low) + HULL_ERROR))
 }

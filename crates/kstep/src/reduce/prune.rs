@@ -11,14 +11,22 @@ use crate::problem::Run;
 /// mostly settle who reaches the right side, and spare the transpose.
 const BACKWARD_PASSES: usize = 3;
 
-/// Keeps the states of a sparse run that lie on a path between its two sides.
+/// Keeps the states of a run that lie on a path between its two sides. On a board that takes as long as many
+/// steps, so it is not done as a matter of course.
 pub(crate) fn prune<'a>(run: &Run<'a>) -> Run<'a> {
-    let Moves::Sparse(matrix) = &run.operator.moves else { return run.clone() };
     let (left, right) =
         if run.operator.transposed { (&run.input, &run.probes) } else { (&run.probes, &run.input) };
     let live = &run.operator.live;
-    let reachable = reached(matrix, live, left.support(live), run.function.horizon());
-    let kept = reaching(matrix, &reachable, right.support(&reachable));
+    let kept = match &run.operator.moves {
+        Moves::Sparse(matrix) => {
+            let reachable = reached(matrix, live, left.support(live), run.function.horizon());
+            reaching(matrix, &reachable, right.support(&reachable))
+        }
+        Moves::Grid(grid) => {
+            let reachable = grid.reached(live, left.support(live));
+            grid.reversed().reached(&reachable, right.support(&reachable))
+        }
+    };
     Run { operator: run.operator.restricted(kept), ..run.clone() }
 }
 

@@ -1,4 +1,4 @@
-//! The rings that kernels and solvers are written over. Nothing here subtracts.
+//! The rings that kernels and solvers are written over. Nothing subtracts, except in [`signed`].
 //!
 //! | Ring | Items | Error of one operation |
 //! |---|---|---|
@@ -18,6 +18,7 @@ mod extended;
 mod field;
 mod precise;
 mod residue;
+mod signed;
 pub(crate) mod simd;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ pub(crate) use double::{Double, gemm};
 pub(crate) use extended::Extended;
 pub(crate) use field::{Field, Update};
 pub(crate) use precise::Precise;
+pub(crate) use signed::{Complex, Unbounded};
 pub(crate) use wide::Wide;
 pub(crate) use wrapping::Wrapping;
 

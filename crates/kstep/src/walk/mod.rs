@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 
-pub(crate) use board::{Roamer, choose, marks, running_sums};
+pub(crate) use board::{Roamer, choose, marks, outline, running_sums};
 pub(crate) use space::{Origin, Payments, Space, StateFormula};
 
 use crate::formula::Files;

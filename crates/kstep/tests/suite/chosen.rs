@@ -1,7 +1,9 @@
 //! Each method and solver, on a problem that it must be the one to answer. One that broke would
 //! decline, and the next would give the right number, so these tests read the plan too.
 
-use kstep::{Answer, Board, Chain, Edge, Method, Numbers, Piece, Query, Question, Statistic};
+use kstep::{
+    Accuracy, Answer, Axis, Board, Chain, Edge, Method, Numbers, Piece, Query, Question, Statistic, Steps,
+};
 
 use crate::asking::{assert_near, chain, printed};
 
@@ -193,9 +195,64 @@ fn a_recurrence_takes_very_many_steps_in_residues() {
 
 #[test]
 fn krylov_takes_many_steps_of_a_large_reversible_walk() {
-    let board = Board::square(100).piece(Piece::WAZIR);
+    let board = Board::square(100).piece(Piece::WAZIR).blocked([0, 0]);
     let answer = ask_against(&board, survive(30_000).start([50, 50]), Method::Sweep);
     assert_ran(&answer, "krylov in doubles", "iterations, checked by");
+}
+
+#[test]
+fn krylov_takes_the_long_sums_of_a_slider() {
+    let query = survive(1_000_000_000_000).start([0, 0]).lost([7, 9]);
+    let answer = Board::new([171, 210].map(Axis::Finite)).piece(Piece::QUEEN).ask(&query).unwrap();
+    assert_ran(&answer, "krylov in doubles", "iterations, checked by");
+}
+
+#[test]
+fn the_resolvent_proves_one_mode_and_estimates_several() {
+    let queue =
+        Board::new([Axis::Finite(3000)]).edge(Edge::Stay).piece(Piece::parse_moves("1:0.4;-1:0.6").unwrap());
+    let answer = queue.ask(&Query::new(Question::At).start([0]).to([3]).steps(1_000_000_000_000)).unwrap();
+    assert_ran(&answer, "resolvent in doubles", "one mode is left");
+    assert_near(&answer, &[8.0 / 81.0]);
+    assert_eq!(answer.accuracy(), Accuracy::Bound);
+
+    let line = Board::new([Axis::Finite(10_000)]).edge(Edge::Stay).piece(Piece::WAZIR);
+    let answer = line.ask(&survive(100_000_000).start([4000]).lost([0])).unwrap();
+    assert_ran(&answer, "resolvent in doubles", "several modes");
+    // A wall that holds the walker is the middle of a line that is twice as long.
+    let doubled = Board::new([Axis::Finite(19_998)])
+        .piece(Piece::WAZIR)
+        .ask(&survive(100_000_000).start([3999]))
+        .unwrap();
+    assert_ran(&doubled, "lattice in wide floats", "");
+    assert_near(&answer, &[doubled.value().unwrap().to_f64()]);
+    assert_eq!([answer.accuracy(), doubled.accuracy()], [Accuracy::Estimate, Accuracy::Bound]);
+}
+
+#[test]
+fn a_long_horizon_is_as_good_as_for_ever() {
+    let line =
+        Board::new([Axis::Finite(3001)]).edge(Edge::Stay).piece(Piece::parse_moves("1;-1;2;-2").unwrap());
+    let query = Query::new(Question::Reach).start([1500]).to("2999..3000").lost("0..1").steps(1_000_000_000);
+    let answer = line.ask(&query).unwrap();
+    assert!(answer.plan().to_string().contains("as good as for ever"), "{}", answer.plan());
+    assert_near(&answer, &[0.5]);
+}
+
+#[test]
+fn a_colour_out_of_reach_keeps_no_bracket_open() {
+    let query = survive(1_000_000_000).start([0, 0]).lost([7, 7]).proved(true);
+    let answer =
+        ask_against(&Board::square(16).piece(Piece::BISHOP), query.method(Method::Sweep), Method::Square);
+    assert_eq!(answer.plan().method(), "sweep");
+}
+
+#[test]
+fn four_axes_are_counted_apart() {
+    let query = Query::new(Question::Count).start([0; 4]).to([0; 4]).steps(Steps::range(0..=60, 2));
+    let answer = Board::new([Axis::Integers; 4]).piece(Piece::WAZIR).ask(&query).unwrap();
+    assert_ran(&answer, "axes in exact integers", "");
+    assert_eq!(printed(Ok(answer))[..5], ["1", "8", "168", "5120", "190120"]);
 }
 
 #[test]

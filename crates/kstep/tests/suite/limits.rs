@@ -86,7 +86,8 @@ fn exact_answers_that_stay_short_are_not_refused() {
 fn a_fair_game_is_solved_though_the_bound_on_its_fractions_is_past_the_limit() {
     let query =
         Query::new(Question::Lifetime).start([4]).numbers(Numbers::Exact).max_time(Duration::from_secs(100));
-    let line = Board::new([kstep::Axis::Finite(99_999)]);
+    // A condition keeps the line from being taken as a renewal process.
+    let line = Board::new([kstep::Axis::Finite(99_999)]).blocked("{x < 0}");
     assert_eq!(line.ask(&query).unwrap().value().unwrap().to_string(), (5 * 99_995).to_string());
     let biased = line.piece(Piece::parse_moves("1:41;-1:59").unwrap());
     assert_eq!(biased.ask(&query).unwrap_err().kind(), ErrorKind::Limit);

@@ -43,8 +43,7 @@ fn walls_bound_the_window() {
 
 #[test]
 fn an_endless_line_is_refused_by_its_name() {
-    let line = Board::new([Axis::HalfLine]).piece(Piece::WAZIR);
-    assert!(
-        line.ask(&Query::new(Question::Lifetime).start([5])).unwrap_err().to_string().starts_with("--line")
-    );
+    let line = Board::new([Axis::HalfLine]).piece(Piece::parse_moves("2;-2;1").unwrap());
+    let refusal = line.ask(&Query::new(Question::Lifetime).start([5])).unwrap_err().to_string();
+    assert!(refusal.starts_with("--line") && refusal.contains("a cell at a time"), "{refusal}");
 }

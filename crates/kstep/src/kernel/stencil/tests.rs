@@ -1,7 +1,8 @@
-//! The stepper for small boards, against the one for all boards.
+//! The steppers for small boards and for long integers, against the one for all boards.
 
+use crate::number::{Modulus, NumberSystem, Scalar};
 use crate::ring::simd::testing::assert_at_every_level;
-use crate::{Axis, Board, Method, Numbers, Piece, Query, Question, Set};
+use crate::{Axis, Board, Edge, Method, Numbers, Piece, Query, Question, Set, Steps};
 
 fn cells(cells: &[[i64; 2]]) -> Set {
     cells.iter().copied().map(Set::from).fold(Set::none(), Set::union)
@@ -46,6 +47,42 @@ fn small_boards_are_right_for_every_fold_colour_and_padding() {
                     }
                 }
             }
+        }
+    }
+}
+
+/// The planes, at every SIMD level, against residues, which carry nothing.
+#[test]
+fn long_integers_are_right_for_every_rule_and_cone() {
+    const MODULUS: u64 = (1 << 61) - 1;
+    let pieces = ["1,0;-1,0;1,1;-1,-1", "0,1:5;0,-1:2;2,1:1;-1,0:900", "1,0;-1,0;0,1;0,-1"]
+        .map(|moves| Piece::parse_moves(moves).unwrap());
+    for piece in pieces.into_iter().chain([Piece::KNIGHT]) {
+        let plain = |axes: [Axis; 2]| Board::new(axes).piece(piece.clone());
+        let square = plain([Axis::Finite(13); 2]);
+        let boards = [
+            plain([Axis::HalfLine; 2]),
+            plain([Axis::Finite(3), Axis::Integers]).edge(Edge::Stay),
+            square.clone().edge(Edge::Legal).blocked([4, 5]),
+            square.clone().wrap(true).blocked([4, 5]),
+            square,
+        ];
+        for (board, question) in
+            boards.iter().flat_map(|board| [Question::Count, Question::At].map(|question| (board, question)))
+        {
+            let query =
+                Query::new(question).start([1, 1]).to("0..2,0..1").steps(Steps::list([3, 50, 51, 120]));
+            let ask = |numbers| {
+                let answer =
+                    board.ask(&query.clone().numbers(numbers).method(Method::Sweep).threads(1)).unwrap();
+                let residue = |value: Scalar| {
+                    NumberSystem::Mod(Modulus::new(MODULUS)).scalar(&value.ratio().unwrap()).unwrap()
+                };
+                Vec::from_iter(answer.body.table.scalars().map(residue))
+            };
+            assert_at_every_level(&ask(Numbers::Mod(MODULUS)), format!("{board} {question}"), || {
+                ask(Numbers::Exact)
+            });
         }
     }
 }

@@ -3,9 +3,12 @@
 //! A reversible operator is block diagonal over its parts. One that holds no probe, or none of the
 //! input, adds nothing to any result, and would only bring eigenvalues of its own.
 
+use std::collections::VecDeque;
+
 use crate::matrix::within;
 use crate::operator::{Moves, Operator, Rule};
 use crate::problem::Run;
+use crate::reduce::prune;
 
 pub(super) struct Connected<'a> {
     /// The run on the parts that hold a probe and some of the input.
@@ -21,9 +24,9 @@ impl<'a> Connected<'a> {
 
     pub(super) fn parts_of(run: &Run<'a>) -> Self {
         let operator = &run.operator;
-        // A search would take every one of a slider's moves, which its kernel never does.
+        // The search below would take every one of a slider's moves, which its kernel never does.
         if matches!(&operator.moves, Moves::Grid(grid) if matches!(grid.rule, Rule::Slides)) {
-            return Self::unexamined(run);
+            return Self { run: prune(run), colours: None };
         }
         let search = Colouring::from_seeds(operator, run.probes.support(&operator.live));
         let Moves::Grid(grid) = &operator.moves else {
@@ -45,7 +48,7 @@ impl<'a> Connected<'a> {
 
 const UNSEEN: u32 = 0;
 
-/// A depth-first search that gives each state it finds the other colour than the one it came from.
+/// A breadth-first search that gives each state it finds the other colour than the one it came from.
 struct Colouring {
     parts: u32,
     /// Numbered from 1.
@@ -63,23 +66,25 @@ impl Colouring {
             colours: vec![false; live.len()],
             is_bipartite: true,
         };
-        let mut stack = Vec::new();
+        let interior = if let Moves::Grid(grid) = &operator.moves { Some(grid.interior()) } else { None };
+        let mut queue = VecDeque::new();
         for seed in seeds {
             if search.part_of[seed] != UNSEEN {
                 continue;
             }
             search.parts += 1;
             search.part_of[seed] = search.parts;
-            stack.push(seed);
-            while let Some(state) = stack.pop() {
+            queue.push_back(seed);
+            while let Some(state) = queue.pop_front() {
                 let mut visit = |next: usize| {
                     if within(live, next as u32) && search.follow(state, next) {
-                        stack.push(next);
+                        queue.push_back(next);
                     }
                 };
-                match &operator.moves {
-                    Moves::Grid(grid) => grid.landings(state, |next, _| next.map_or((), &mut visit)),
-                    Moves::Sparse(matrix) => {
+                match (&operator.moves, interior.as_ref().and_then(|interior| interior.landings(state))) {
+                    (_, Some(landings)) => landings.for_each(visit),
+                    (Moves::Grid(grid), None) => grid.landings(state, |next, _| next.map_or((), &mut visit)),
+                    (Moves::Sparse(matrix), None) => {
                         matrix.targets(state).iter().for_each(|&next| visit(next as usize))
                     }
                 }

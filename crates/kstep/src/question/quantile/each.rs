@@ -6,7 +6,7 @@
 use std::cmp::Ordering::{Greater, Less};
 
 use super::{LADDER, LARGEST_FIRST_GUESS, LEAST_GROWTH, QuantileSearch, sign, tighten};
-use crate::number::{Ratio, Real, Scalar};
+use crate::number::{Real, Scalar};
 use crate::plan::Planner;
 use crate::problem::{Bracket, Function};
 use crate::{ErrorKind, Result};
@@ -101,21 +101,8 @@ impl QuantileSearch<'_> {
     }
 
     fn crossings(&self, planner: &mut Planner, last: u128) -> Result<Option<Vec<Bracket>>> {
-        let last = [last];
-        if self.goes_by_survival() {
-            let allowed = Real::from_ratio(&(Ratio::ONE - self.level));
-            return planner.crossings(self.survivals(&last), &vec![allowed; self.start.len()]);
-        }
-        let still_needed =
-            |(level, at_once): (Scalar, &Ratio)| Some(level.real()? - Real::from_ratio(at_once));
-        match self
-            .levels(planner)?
-            .into_iter()
-            .zip(&self.at_once)
-            .map(still_needed)
-            .collect::<Option<Vec<_>>>()
-        {
-            Some(bounds) => planner.crossings(self.endings(Function::Sum(&last)), &bounds),
+        match self.bounds(planner)? {
+            Some(bounds) => planner.crossings(self.watched(&[last]), &bounds),
             None => Ok(None),
         }
     }

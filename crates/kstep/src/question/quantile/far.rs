@@ -19,7 +19,7 @@
 //!
 //! The quantile is the first k at which `T_k` is at most some t, so it is near `ln(r^2 u g / t) / r`.
 
-use super::QuantileSearch;
+use super::{FAR_QUANTILE, QuantileSearch};
 use crate::Result;
 use crate::matrix::{Vectors, members};
 use crate::number::{Float128, NumberSystem, Real, Scalar};
@@ -27,7 +27,7 @@ use crate::plan::Planner;
 use crate::problem::{Function, Problem};
 use crate::question::context::evaluate;
 
-/// Past this, elimination in 128 bits is too slow to be tried on the off chance.
+/// Past this, elimination in 128 bits is too slow to be tried where a search could serve.
 const MOST_STATES: usize = 2500;
 /// The error of a quantile is about the square root of that of the moments.
 const MOMENT_TOLERANCE: f64 = 1e-25;
@@ -48,10 +48,10 @@ const THIRD: usize = 2;
 
 impl QuantileSearch<'_> {
     /// The quantile, if the tail pins it down to the tolerance.
-    pub(super) fn by_tail(&self, planner: &mut Planner) -> Result<Option<Real>> {
+    pub(super) fn by_tail(&self, planner: &mut Planner, mean: f64) -> Result<Option<Real>> {
         let moments = self.endings(Function::Fundamental(3));
         let operator = &planner.on_paths(moments)?;
-        if operator.states > MOST_STATES || operator.varies_in_time() {
+        if operator.states > MOST_STATES && mean < FAR_QUANTILE || operator.varies_in_time() {
             return Ok(None);
         }
         let each = Vectors::units(members(&operator.live).map(|state| state as u32)).into();

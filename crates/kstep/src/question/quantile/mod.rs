@@ -6,6 +6,7 @@
 
 mod each;
 mod far;
+mod late;
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -19,6 +20,9 @@ use crate::{ErrorKind, Result, limit_error, message};
 /// The numbers in which a sign is sought, one after another.
 const LADDER: [NumberSystem; 3] =
     [NumberSystem::Float(2e-10), NumberSystem::Float(1e-24), NumberSystem::Exact];
+/// Past so many steps fractions are hopelessly long, and wide floats take their place.
+const MOST_EXACT_STEPS: u128 = 1 << 32;
+const WIDE: NumberSystem = NumberSystem::Wide(6);
 /// A round cuts its range into so many parts. Beside a long sweep of a large model, more of them cost
 /// less than one more round.
 const PARTS: u128 = 256;
@@ -91,11 +95,12 @@ impl QuantileSearch<'_> {
             }
         }
 
-        let by_tail = |planner: &mut Planner| match self.by_tail(planner) {
+        let finite_mean = mean.real().map_or(0.0, Real::to_f64);
+        let by_tail = |planner: &mut Planner| match self.by_tail(planner, finite_mean) {
             Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
             found => found,
         };
-        if mean.real().is_some_and(|mean| mean.to_f64() > FAR_MEAN)
+        if finite_mean > FAR_MEAN
             && let Some(steps) = by_tail(planner)?
             && (steps.to_f64() > FAR_QUANTILE || !self.is_small())
         {
@@ -151,6 +156,21 @@ impl QuantileSearch<'_> {
         Problem { right: &ONES, ..self.endings(Function::Power(steps)) }
     }
 
+    /// The survivals or the endings, whichever F is taken from.
+    fn watched<'b>(&'b self, steps: &'b [u128]) -> Problem<'b> {
+        if self.goes_by_survival() { self.survivals(steps) } else { self.endings(Function::Sum(steps)) }
+    }
+
+    /// For each start, what those must come to.
+    fn bounds(&self, planner: &mut Planner) -> Result<Option<Vec<Real>>> {
+        if self.goes_by_survival() {
+            return Ok(Some(vec![Real::from_ratio(&(Ratio::ONE - self.level)); self.start.len()]));
+        }
+        let still_needed =
+            |(level, at_once): (Scalar, &Ratio)| Some(level.real()? - Real::from_ratio(at_once));
+        Ok(self.levels(planner)?.into_iter().zip(&self.at_once).map(still_needed).collect())
+    }
+
     /// For each start, the level times the chance of the condition.
     fn levels(&self, planner: &mut Planner) -> Result<Vec<Scalar>> {
         let level = planner.system.scalar(self.level)?;
@@ -175,9 +195,14 @@ impl QuantileSearch<'_> {
     fn search(&self, planner: &mut Planner, mean: &Scalar) -> Result<Scalar> {
         // A low quantile may be near, however far the mean is.
         let likely_end = self.likely_upper_end(mean);
-        let mut guess = likely_end.min(LARGEST_FIRST_GUESS);
-        let mut bracket = Bracket::OPEN;
-        let mut digits = Digits { rung: 0, may_round: true };
+        let mut bracket = self.bracket_late(planner, mean)?;
+        if let Some(high) = bracket.high
+            && let Some(quantile) = self.settled(bracket.low, high)
+        {
+            return Ok(quantile);
+        }
+        let mut guess = likely_end.min(LARGEST_FIRST_GUESS).max(2 * bracket.low);
+        let mut digits = Digits { rung: 0, may_round: true, may_widen: true };
         loop {
             let last = bracket.high.map_or(guess, |high| high.saturating_sub(1));
             let width_before = bracket.high.map(|high| high - bracket.low);
@@ -195,20 +220,24 @@ impl QuantileSearch<'_> {
                 guess = likely_end.clamp(guess * LEAST_GROWTH, guess * MOST_GROWTH);
                 continue;
             };
-            if low == high {
-                return Ok(Scalar::Integer(high.into()));
-            }
             let has_stalled = width_before.is_some_and(|before| high - low > before / 2);
-            if has_stalled {
-                let error = (high - low) as f64 / high as f64;
-                if error <= self.context.query.tolerance() * BRACKET_SHARE
-                    && (digits.rung > 0 || !self.is_small())
-                {
-                    return Ok(Scalar::Real(Real::new(Float128::new(high, 0), error)));
-                }
+            let may_stop = low == high || has_stalled && (digits.rung > 0 || !self.is_small());
+            if let Some(quantile) = self.settled(low, high).filter(|_| may_stop) {
+                return Ok(quantile);
+            } else if has_stalled {
                 digits = digits.more(last);
             }
         }
+    }
+
+    /// The quantile, if its bracket is closed or within the tolerance.
+    fn settled(&self, low: u128, high: u128) -> Option<Scalar> {
+        if low == high {
+            return Some(Scalar::Integer(high.into()));
+        }
+        let error = high.checked_sub(low)? as f64 / high as f64;
+        let is_narrow = error <= self.context.query.tolerance() * BRACKET_SHARE;
+        is_narrow.then(|| Scalar::Real(Real::new(Float128::new(high, 0), error)))
     }
 
     /// A geometric lifetime has passed 0.6 at its mean, and most lifetimes 0.85 at twice that.
@@ -237,7 +266,10 @@ impl QuantileSearch<'_> {
         // Even 128 bits have fewer digits to give after very many steps.
         let step_error = if is_rough { DOUBLE_STEP_ERROR } else { self.extended_step_error() };
         let attainable = (last as f64 * step_error).min(COARSEST_TOLERANCE);
-        let system = LADDER[digits.rung];
+        let system = match LADDER[digits.rung] {
+            NumberSystem::Exact if last > MOST_EXACT_STEPS && digits.may_widen => WIDE,
+            system => system,
+        };
         let system =
             system.tolerance().map_or(system, |tolerance| NumberSystem::Float(tolerance.max(attainable)));
         let margins = planner.in_system(system, |planner| self.margins(planner, &steps));
@@ -263,6 +295,7 @@ struct Digits {
     rung: usize,
     /// Only signs are needed, so at first the rounding of a long sweep in doubles is allowed.
     may_round: bool,
+    may_widen: bool,
 }
 
 impl Digits {
@@ -273,6 +306,6 @@ impl Digits {
     /// What follows a round that left too many signs unsettled.
     fn more(self, last_step: u128) -> Self {
         let rung = if self.is_rough(last_step) { self.rung } else { (self.rung + 1).min(LADDER.len() - 1) };
-        Self { rung, may_round: false }
+        Self { rung, may_round: false, may_widen: self.rung < LADDER.len() - 1 }
     }
 }

@@ -5,6 +5,7 @@ mod atlas;
 mod clip;
 mod explore;
 mod marks;
+pub(crate) mod outline;
 mod pattern;
 mod roam;
 mod rook;

@@ -8,7 +8,7 @@ use super::space::Cells;
 use super::walls::Walls;
 use crate::budget::Budget;
 use crate::matrix::count;
-use crate::message::Mention;
+use crate::message::Message;
 use crate::model::board::piece::{MOST_AXES, Point};
 use crate::number::Ratio;
 use crate::walk::{Leak, Needs, Origin};
@@ -81,10 +81,17 @@ impl<'a> Survey<'a> {
 
     /// The error of a question about all time, where the walker could be in endlessly many cells.
     pub(super) fn endless(&self) -> Error {
-        input_error!(
-            "{}: this question is about the whole future, which on an endless board has no end to work from; give `steps` where the question takes them, or a length in place of inf or Z",
-            if self.atlas.axes == 1 { Mention("line") } else { Mention("board") }
-        )
+        const REMEDY: &str = "give `steps` where the question takes them, or a length in place of inf or Z";
+        match self.atlas.axes {
+            1 => input_error!(
+                "`line`: this question is about the whole future, which on an endless line has no end to work from. Only reach, fate, passage and a mean lifetime are known there, if the moves near the end of the walk a cell at a time; and visits and count too, if they all go one way; {}",
+                Message::template(REMEDY)
+            ),
+            _ => input_error!(
+                "`board`: this question is about the whole future, which on an endless board has no end to work from; {}",
+                Message::template(REMEDY)
+            ),
+        }
     }
 
     /// The number of cells that are not blocked, unless the board is endless.
@@ -173,7 +180,7 @@ fn past_the_target(atlas: &Atlas, moves: &[(Point, Ratio)], target: &[Region]) -
 }
 
 /// The regions of a set, whatever its weights.
-fn regions(atlas: &Atlas, set: &Set, origin: Origin) -> Result<Vec<Region>> {
+pub(super) fn regions(atlas: &Atlas, set: &Set, origin: Origin) -> Result<Vec<Region>> {
     let regions = atlas.split(set).and_then(|items| {
         items
             .iter()

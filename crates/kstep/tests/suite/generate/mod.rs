@@ -3,6 +3,7 @@
 pub(crate) mod board;
 pub(crate) mod chain;
 mod question;
+pub(crate) mod walled;
 
 pub(crate) use question::{any_numbers, few_steps, huge_steps, modulus};
 
@@ -46,7 +47,7 @@ fn closure<T: PartialEq>(
 }
 
 impl Scene {
-    fn of(model: Model) -> Self {
+    pub(crate) fn of(model: Model) -> Self {
         Self { model, symmetries: Vec::new(), anchors: Vec::new(), twins: Vec::new() }
     }
 

@@ -158,3 +158,35 @@ pub(crate) fn compare(case: &Case, expected: &Expected, answer: &Answer) -> Verd
     let complete = is_distribution || case.given.is_some() || starts.len() == expected.starts;
     require(complete, || format!("there are {} starts, not {}", starts.len(), expected.starts))
 }
+
+/// Whether two answers have the same rows, with values within their stated errors of each other.
+pub(super) fn agree(answer: &Answer, other: &Answer) -> Verdict {
+    /// A quotient is read as a double.
+    const ROUNDING: f64 = 1e-15;
+    let allowed = answer.relative_error() + other.relative_error() + ROUNDING;
+    let [rows, other_rows] = [answer, other].map(|answer| answer.table().rows());
+    if rows.len() != other_rows.len() {
+        return Err(format!("it has {} rows, and not {}", rows.len(), other_rows.len()));
+    }
+    let are_near = |a: &Value, b: &Value| {
+        let reals = a.to_real().zip(b.to_real()).filter(|_| answer.accuracy() != Accuracy::Exact);
+        a.to_string() == b.to_string()
+            || reals.is_some_and(|(a, b)| b.log10().is_finite() && ((a / b).to_f64() - 1.0).abs() <= allowed)
+    };
+    for (row, other) in rows.zip(other_rows) {
+        let hazards_agree = match (row.hazard(), other.hazard()) {
+            (Some(a), Some(b)) => are_near(a, b),
+            (a, b) => a.is_none() && b.is_none(),
+        };
+        if !are_near(row.value(), other.value()) || !hazards_agree {
+            return Err(format!(
+                "it gives {:.60} ({:?}), and not {:.60} ({:?})",
+                row.value().to_string(),
+                row.hazard(),
+                other.value().to_string(),
+                other.hazard()
+            ));
+        }
+    }
+    Ok(())
+}

@@ -6,6 +6,7 @@ mod random;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use compare::agree;
 pub(crate) use compare::compare;
 use kstep::{Answer, Edge, Error, ErrorKind, Method, Numbers, Question, Statistic};
 pub(crate) use random::Random;
@@ -13,8 +14,16 @@ pub(crate) use random::Random;
 use crate::case::{Case, Model, Q};
 use crate::twin::{self, Expected, Num, Table, Truth};
 
-pub(crate) const METHODS: [Method; 5] =
-    [Method::Auto, Method::Sweep, Method::Square, Method::Recurrence, Method::Krylov];
+pub(crate) const METHODS: [Method; 8] = [
+    Method::Auto,
+    Method::Sweep,
+    Method::Square,
+    Method::Recurrence,
+    Method::Krylov,
+    Method::Resolvent,
+    Method::Lattice,
+    Method::Axes,
+];
 
 fn setting(name: &str) -> Option<u64> {
     std::env::var(name)
@@ -195,6 +204,20 @@ impl Trial {
     pub(crate) fn check_against(&mut self, case: &Case, expected: impl Into<Expected>) {
         self.judge(case, |outcome| {
             compare(case, &expected.into(), outcome.as_ref().map_err(|error| format!("refused: {error}"))?)
+        });
+    }
+
+    /// Checks one method against another, which has a finer tolerance. Either may refuse.
+    pub(crate) fn check_methods(&mut self, case: &Case, method: Method, reference: Method) {
+        let Ok(truth) = (Case { method: reference, tol: case.tol.min(1e-12), ..case.clone() }).ask() else {
+            return;
+        };
+        self.judge(&Case { method, ..case.clone() }, |outcome| match outcome {
+            Ok(answer) => agree(answer, &truth),
+            Err(error) if error.to_string().contains(&format!("{method}: ")) => Ok(()),
+            // The other may find that no step need be taken, and so divide by nothing.
+            Err(error) if error.to_string().contains("there is no residue") => Ok(()),
+            Err(error) => Err(format!("refused ({:?}): {error}", error.kind())),
         });
     }
 
