@@ -101,13 +101,19 @@ class Session:
             sys.path.insert(0, str(self._build.package))
 
     def kstep(
-        self, arguments: str, *, threads: int = 1, status: int = 0, keep_output: bool = True
+        self,
+        arguments: str,
+        *,
+        threads: int = 1,
+        status: int = 0,
+        keep_output: bool = True,
+        repeats: int = 30,
     ) -> Measured[str]:
         """The whole `kstep` process, run in the data folder."""
         words = [*shlex.split(arguments), "--threads", str(threads), "--quiet"]
         log(f"  kstep {shlex.join(words)}")
         command = [str(self._build.binary), *words]
-        return best_of(lambda: _launch(command, self.data, status, keep_output), most=30)
+        return best_of(lambda: _launch(command, self.data, status, keep_output), most=repeats)
 
     def example(self, *arguments: int) -> str:
         """What the Rust example prints."""

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from ..report import Row
 from ..session import Session
-from . import any_k, boards, chains, everyday, planner, python, solves, storm
+from . import any_k, boards, chains, everyday, far, planner, python, solves, storm
 
 Benchmark: TypeAlias = Callable[[Session], Iterator[Row]]
 
@@ -23,7 +23,10 @@ GROUPS: Mapping[str, Mapping[str, Benchmark]] = {
         "huge-k": any_k.huge_k,
         "modular": any_k.modular,
         "exact-count": any_k.exact_count,
+        "biased-far": any_k.biased_far,
+        "quadrant-terms": any_k.quadrant_terms,
     },
+    "far": {"far": far.questions},
     "solves": {"lifetime": solves.lifetime, "lifetime-blocked": solves.lifetime_blocked},
     "landscapes": {
         "landscape-steps": solves.landscape_steps,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .. import agree
-from ..peers import knight, sparse
+from ..peers import knight, quadrant, sparse
 from ..report import Row, alone, beside
 from ..session import Session
 
@@ -44,3 +44,21 @@ def exact_count(session: Session) -> Iterator[Row]:
     run = session.kstep("count --board 50 --from 0,0 --steps 1000")
     agree.exactly(run.answer, str(numpy.answer))
     yield beside("Knight walks, 50x50, k=1000, exact", run.seconds, "NumPy objects", numpy.seconds)
+
+
+def biased_far(session: Session) -> Iterator[Row]:
+    chances = {(0, 1): 0.3, (0, -1): 0.2, (1, 0): 0.26, (-1, 0): 0.24}
+    splu = session.peer(sparse.last_cell_in_the_long_run, 100, chances)
+    moves = ";".join(f"{down},{right}:{chance}" for (down, right), chance in chances.items())
+    run = session.kstep(f"at --board 100 --moves '{moves}' --edge stay --from 0,0 --to 99,99 --steps 1e9")
+    agree.closely(run.answer, splu.answer)
+    what = "A biased walk, 100x100, corner to corner, k=10^9"
+    yield beside(what, run.seconds, "splu, for the long run,", splu.seconds)
+
+
+def quadrant_terms(session: Session) -> Iterator[Row]:
+    numpy = session.peer(quadrant.excursions, 500)
+    moves = ";".join(f"{down},{right}" for down, right in quadrant.GESSEL)
+    run = session.kstep(f"count --board infxinf --moves '{moves}' --from 0,0 --to 0,0 --steps 500")
+    agree.exactly(run.answer, str(numpy.answer))
+    yield beside("Gessel's walks in the quadrant, k=500, exact", run.seconds, "NumPy objects", numpy.seconds)

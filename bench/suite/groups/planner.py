@@ -9,7 +9,7 @@ from ..measure import AlarmError, BenchmarkError, Measured, isolated
 from ..report import Row, beside, duration, noted
 from ..session import Session, log
 
-METHODS = ("sweep", "square", "recurrence", "krylov")
+METHODS = ("sweep", "square", "recurrence", "krylov", "resolvent", "lattice", "axes")
 AUTO_SECONDS = 20
 
 # For each number system: the piece, the side of the board, and the powers of ten that k takes.

@@ -123,3 +123,11 @@ def knight_survival_by_eigenvector(side: int, all_steps: tuple[int, ...]) -> lis
     gap = math.fsum(mode * (leak @ mode))
     weight = Decimal(float(mode[orbit[side // 2 * (side + 1)]] * (sizes @ mode)))
     return [str(weight * (steps * Decimal(math.log1p(-gap))).exp()) for steps in all_steps]
+
+
+def last_cell_in_the_long_run(side: int, chances: Mapping[tuple[int, int], float]) -> Measured[float]:
+    """Its share of time, where a move off the board stays put. The others are solved for in its units."""
+    moves = _board(side, chances)
+    balance = (scipy.sparse.diags_array(moves.sum(axis=1)) - moves).T.tocsc()
+    system, inflow = balance[:-1, :-1], -balance[:-1, [-1]].toarray().ravel()
+    return best_time(lambda: float(1 / (1 + _factorise(system).solve(inflow).sum())))
