@@ -17,7 +17,7 @@ from ._classic import knight_probability, number_of_ways
 from ._description import Description
 from ._display import Plot
 from ._errors import Error, InputError, LimitError, NoteWarning, RangeWarning
-from ._options import Options
+from ._options import Options, StudyOptions
 from ._plan import Plan
 from ._questions import Model
 from ._real import Real
@@ -46,6 +46,7 @@ __all__ = [
     "RangeWarning",
     "Real",
     "Recurrence",
+    "StudyOptions",
     "Table",
     "knight_probability",
     "number_of_ways",

@@ -12,7 +12,7 @@ from ._description import Description
 from ._display import reporter
 from ._errors import InputError, warn_of
 from ._exact import MOST, integer, path, switch
-from ._options import STYLE_KEYWORDS, Options, Style, plain_options
+from ._options import STYLE_KEYWORDS, Options, StudyOptions, Style, plain_options
 from ._plan import plan_of
 from ._real import wrap
 from ._results import lumping_of, recurrence_of
@@ -26,6 +26,8 @@ _FILE_OF = dict.fromkeys(("format", "wide", "offset"), "output") | dict.fromkeys
 )
 # The keywords of a call that only returns its answer.
 _BARE_KEYWORDS = frozenset(Options.__annotations__) - {"progress", "explain", "plot", "output", *_FILE_OF}
+# The questions that take those of a study too.
+_STUDIED = frozenset(question for question, keywords in _native.questions() if "draws" in keywords)
 _BOTH_STATES = (
     "`start` is read as the two states 0 and 1, with half the weight each; for a distribution, give floats "
     "such as [1.0, 0.0], and for both states, 'all'"
@@ -71,7 +73,8 @@ class Asking:
         """Ask with the keywords that every question takes, and the question's own."""
         is_bare = not options or _BARE_KEYWORDS.issuperset(options)
         if not is_bare:
-            for keyword in options.keys() - Options.__annotations__.keys():
+            known = StudyOptions if question in _STUDIED else Options
+            for keyword in options.keys() - known.__annotations__.keys():
                 raise TypeError(f"{question}() got an unexpected keyword argument {keyword!r}")
         plain = None
         query = _native.usual_query(self._handle, self._name_of, question, own, options)

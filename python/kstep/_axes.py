@@ -11,7 +11,7 @@ _MOST_NAMES = 40
 
 
 def draw_on(ax: Any, answer: _native.Answer, style: dict[str, Any]) -> None:
-    """Draw with matplotlib's own lines, images and bars. Several panels or a graph become one image."""
+    """Draw with matplotlib's own lines, images and bars. Several panels, a graph or a tornado become one image."""
     sketch = answer.sketch(style)
     if sketch is None:
         from matplotlib.image import imread
@@ -39,8 +39,10 @@ def _label(name: str) -> str | None:
 
 
 def _curves(ax: Any, sketch: dict[str, Any]) -> None:
-    for name, points in sketch["lines"]:
-        ax.plot(*zip(*points, strict=True), label=_label(name))
+    lines = [ax.plot(*zip(*points, strict=True), label=_label(name))[0] for name, points in sketch["lines"]]
+    for line, band in zip(lines, sketch["intervals"], strict=False):
+        if band:
+            ax.fill_between(*zip(*band, strict=True), color=line.get_color(), alpha=0.18, linewidth=0)
     for is_log, set_scale in zip(sketch["is_log"], (ax.set_xscale, ax.set_yscale), strict=True):
         if is_log:
             set_scale("log")
@@ -65,4 +67,6 @@ def _bars(ax: Any, sketch: dict[str, Any]) -> None:
     (lengths,) = sketch["values"]
     _, is_log = sketch["is_log"]
     ax.barh(range(len(lengths)), lengths, log=is_log)
+    for ((place, lower, upper),) in sketch["intervals"]:
+        ax.plot([lower, upper], [place, place], color="black", marker="|")
     ax.yaxis.set_inverted(True)

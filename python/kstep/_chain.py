@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from . import _edge_tables, _entries, _frames, _logs, _native, _sources
+from . import _chain_pickles, _edge_tables, _entries, _frames, _logs, _models, _native, _sources
 from ._errors import InputError, warn_of
 from ._exact import integer, is_a, is_path, memory, path, switch
 from ._lazy import lazy
@@ -150,7 +150,7 @@ class Chain(Model):
         max_memory: float | str | None = None,
         quiet: bool = False,
     ) -> Chain:
-        """Read a table (CSV, TSV, xlsx), or a Matrix Market, PRISM, Storm or DRN file, maybe packed.
+        """Read a table (CSV, TSV, xlsx), a model in TOML, or a Matrix Market, PRISM, Storm or DRN file, maybe packed.
 
         The names in a table are text. The other formats number their states. `sheet` picks a workbook's
         sheet, and the other keywords are those of `Chain`.
@@ -243,6 +243,28 @@ class Chain(Model):
         for name, left, entered, count in counts:
             chain._counts.setdefault(name, {})[chain._space.state(left), chain._space.state(entered)] = count
         return chain
+
+    @classmethod
+    def from_model(
+        cls, model: Mapping[str, Any], *, tables: Mapping[str, Any] | None = None, quiet: bool = False
+    ) -> Chain:
+        """A model with parameters, from a dict that has the keys of a model file. Its states are text.
+
+        `tables` has the tables that formulas look up, by the names that they use: frames whose first column
+        is the key, or Series or dicts by key. Any other name is that of a file.
+
+        >>> rows = {"paying": {"gone": "churn", "paying": "rest"}}
+        >>> model = kstep.Chain.from_model({"start": "paying", "parameters": {"churn": 0.1}, "transitions": rows})
+        >>> model.lifetime(set={"churn": [0.1, 0.25]}).to_dict()
+        {0.1: 10, 0.25: 4}
+        """
+        if not isinstance(model, Mapping):
+            hint = "; to read a file, use Chain.read" * is_path(model)
+            raise InputError(f"`model` must be a dict, not {type(model).__name__}{hint}")
+        lookups = {str(name): _models.lookup(name, table) for name, table in (tables or {}).items()}
+        return cls.__new__(cls)._hold(
+            _native.chain_of_model(_models.document(model), None, lookups), None, quiet
+        )
 
     @classmethod
     def from_rule(
@@ -341,6 +363,15 @@ class Chain(Model):
         return tuple(self._handle.reward_names())
 
     @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of a model's parameters.
+
+        >>> kstep.Chain.from_model({"parameters": {"p": 0.5}, "rates": {"a": {"b": "p"}}}).parameters
+        ('p',)
+        """
+        return tuple(self._handle.parameters())
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was skipped or repaired while the chain was made.
 
@@ -388,6 +419,8 @@ class Chain(Model):
         if self.scenarios:
             parts = {name: self.scenario(name).to_pandas(exact=exact) for name in self.scenarios}
             frame = _edge_tables.stacked(parts, "time" if self.continuous else "step")
+        elif self._handle.is_model():
+            frame = _edge_tables.frame_of_model(self._handle, self.states, exact)
         else:
             self._own_up_to_horizon()
             counts = None if self._counts is None else self._counts[None]
@@ -406,45 +439,10 @@ class Chain(Model):
         return len(self._handle) <= _SMALL_ENTRIES and not self._handle.has_more_entries_than(_SMALL_ENTRIES)
 
     def _save(self) -> dict[str, Any]:
-        parts = ("states", "rows", "labels", "initial_states", "rewards", "notes")
-        saved = {part: getattr(self._handle, part)() for part in parts} | {"objects": self._space.objects}
-        if self._horizon is not None:
-            saved["horizon"] = self._horizon
-        if self.continuous:
-            times = {name: self._handle.scenario(name).times() for name in self.scenarios}
-            saved["times"] = times or {None: self._handle.times()}
-        if not self.scenarios:
-            return saved | {"phases": self._handle.phases(), "counts": self._counts and self._counts[None]}
-        phases = {name: self._handle.scenario(name).phases() for name in self.scenarios}
-        return saved | {"scenarios": phases, "counts": self._counts}
+        saved = _chain_pickles.save(self._handle, self._space.objects, self._counts)
+        return saved if self._horizon is None else saved | {"horizon": self._horizon}
 
     def _load(self, saved: dict[str, Any]) -> None:
-        builder = _native.Builder(saved["states"], saved["rows"], None)
-        if "times" in saved:
-            builder.continuous()
-        if "scenarios" not in saved:
-            saved = saved | {
-                "scenarios": {None: saved["phases"]},
-                "counts": saved["counts"] and {None: saved["counts"]},
-            }
-        for scenario, phases in saved["scenarios"].items():
-            if scenario is not None:
-                builder.scenario(scenario)
-            for step, sources, targets, entries in phases:
-                if "times" in saved:
-                    builder.time(saved["times"][scenario][step])
-                else:
-                    builder.step(step)
-                builder.add_text(sources, targets, entries)
-        for name, states in saved["labels"]:
-            builder.label(name, states)
-        for state in saved["initial_states"]:
-            builder.initial_state(state)
-        for reward in saved["rewards"]:
-            builder.reward(*reward)
-        for note in saved["notes"]:
-            # Version 0.1 saved this one note as the command line spells it.
-            builder.note(note.replace("; --sheet picks another", "; `sheet` picks another"))
-        self._hold(builder.build(), saved["objects"], quiet=True)
-        self._counts = saved["counts"]
+        self._hold(_chain_pickles.load(saved), saved.get("objects"), quiet=True)
+        self._counts = _chain_pickles.counts_of(saved)
         self._horizon = saved.get("horizon")

@@ -155,7 +155,7 @@ class Columnar(Tabular, Pickled):
         if not model._is_small():
             return None
         plain = options()
-        return None if "reward_file" in plain else (model, plain)
+        return None if "reward_file" in {*plain, *dict(plain.get("rewards", ()))} else (model, plain)
 
     def _save(self) -> dict[str, Any]:
         data = {name: _as_list(self._column(name)) for name in self.columns}

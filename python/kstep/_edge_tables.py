@@ -40,6 +40,22 @@ def frame_of(
     return frame if len(phases) > 1 else frame.drop(columns=clock)
 
 
+def frame_of_model(model: _native.Chain, states: Sequence[Any], exact: bool) -> Any:
+    """The edges of a model that has no scenarios, at the values of its parameters."""
+    import pandas as pd
+
+    moves = _native.ask(model, _native.Query("describe", {"lost": []}), None).moves()
+    lines = [
+        (step, states[source], LOST if target is None else states[target], from_text(entry))
+        for step, source, target, entry in moves
+    ]
+    amount = "rate" if model.is_continuous() else "probability"
+    frame = pd.DataFrame(lines, columns=["step", "from", "to", amount]).astype(
+        {amount: object if exact else float}
+    )
+    return frame if frame["step"].any() else frame.drop(columns="step")
+
+
 def stacked(frames: Mapping[str, Any], clock: str) -> Any:
     """The edges of each scenario in one frame. If any has the column `clock`, all get it."""
     import pandas as pd

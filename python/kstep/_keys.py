@@ -72,7 +72,7 @@ def fetch_column(answer: _native.Answer, space: Space, keys: Sequence[Key], name
         if packed is not None:
             return unpacked(packed)
     names, labels, positions = answer.factor(position)
-    levels = names if key.role == "step" else space.states(names)
+    levels = names if key.role in ("step", "case") else space.states(names)
     for label in labels:
         levels[label] = names[label]
     return Factor(levels, unpacked(positions))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from datetime import timedelta
 from fractions import Fraction
 from typing import Any, TypedDict
 
-from . import _native
+from . import _models, _native
 from ._choices import Format, Method, Scale
 from ._errors import InputError
 from ._exact import MOST, integer, memory, path, seconds, switch, text
@@ -28,6 +29,8 @@ class Style(TypedDict, total=False):
 class Options(Style, total=False):
     """The keywords that every question takes.
 
+    set: Values for a model's parameters, as a dict. A list asks for each of its values, under a key.
+    scenarios: A frame or a file with a row for each scenario and a column for each parameter; or a dict of dicts.
     exact: Give a `Fraction`.
     mod: Give a residue, for any modulus from 2 to 2**63.
     float: Give a count as a `Real`.
@@ -50,6 +53,8 @@ class Options(Style, total=False):
     Fraction(1, 16)
     """
 
+    set: Mapping[str, Any] | str | None
+    scenarios: Any
     exact: bool
     mod: int | str | None
     tol: float | Fraction | str | None
@@ -72,6 +77,28 @@ class Options(Style, total=False):
     float: bool
 
 
+class StudyOptions(Options, total=False):
+    """The further keywords of the questions that give chances, times and totals.
+
+    draws: Draw a model's parameters, or a table's rows from their counts, so many times. The answer is a
+        table in which `value` is followed by `mean`, `sd`, `lower` and `upper`.
+    seed: Fixes the draws; 0 by default.
+    level: The share of the draws between `lower` and `upper`; 0.95 by default.
+    each_draw: Give every draw, in place of their summary.
+    sensitivity: Give the derivative and the elasticity by each parameter, or by each move of a table.
+
+    >>> options: kstep.StudyOptions = {"sensitivity": True, "exact": True}
+    >>> kstep.Chain({"ok": {"ok": 0.9, "failed": 0.1}}).lifetime(start="ok", **options)["derivative"]
+    [Fraction(-100, 1)]
+    """
+
+    draws: int | None
+    seed: int | None
+    level: float | Fraction | str | None
+    each_draw: bool
+    sensitivity: bool
+
+
 def _as_table(listed: list[str], option: str, noun: str) -> str:
     """A list in the command line's spelling, which gives a table even if it has one member."""
     if not listed:
@@ -83,6 +110,8 @@ def _steps(steps: Any, option: str) -> str:
     """Steps in the command line's spelling, where a range or a list gives a table."""
     if isinstance(steps, str):
         return steps
+    if isinstance(steps, float) and steps == math.inf:
+        return "inf"
     if not isinstance(steps, Iterable) or getattr(steps, "ndim", 1) == 0:
         return str(integer(steps, option))
     if isinstance(steps, range) and steps:
@@ -130,6 +159,9 @@ _PLAIN: dict[str, Callable[[Any, str], Any]] = {
     "steps": _steps,
     "times": _times,
     "number": lambda value, _: text(value),
+    "by_kind": _models.by_kind,
+    "settings": _models.settings,
+    "scenarios": _models.scenarios,
     "list": _texts,
     "modulus": lambda value, option: integer(value, option, 2, 2**63),
     "count": lambda value, option: integer(value, option, 1, 2**31),

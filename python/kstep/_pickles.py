@@ -9,7 +9,7 @@ from ._errors import InputError
 # A change to what any `_save` returns needs a new number, and `_load` must still take the old forms.
 FORMAT = 2
 # The keys that format 2 added. Whatever has none of them is still written in format 1.
-_OF_FORMAT_2 = {"scenarios", "keys", "digits", "horizon", "projection", "landscape", "times"}
+_OF_FORMAT_2 = {"scenarios", "keys", "digits", "horizon", "projection", "landscape", "times", "model", "seen"}
 
 
 class Pickled:

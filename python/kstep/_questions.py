@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from ._description import Description
 from ._export import Exported
-from ._options import Options
+from ._options import Options, StudyOptions
 from ._pickles import Pickled
 from ._results import Guess, Lumping, Recurrence
 from ._table import Table
@@ -36,7 +36,8 @@ class Model(Exported, Pickled):
     takes for head counts. With `each=True` there is one answer for each state of the start, which then
     defaults to all. With `returning=True`, standing in `to` or `lost` at step 0 does not count. `steps`
     is a number, or a range or a list, which gives a `Table`. A chain of rates takes `time` in its place,
-    and its lifetimes, passages and visits are times. `Options` lists the keywords that every question takes.
+    and its lifetimes, passages and visits are times. `Options` lists the keywords that every question takes,
+    and `StudyOptions` those for draws and derivatives. `steps=math.inf` lifts the horizon of a model.
 
     >>> isinstance(kstep.Board(8), kstep.Model)
     True
@@ -53,7 +54,7 @@ class Model(Exported, Pickled):
         hazard: bool = False,
         returning: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The chance of not being lost at any step up to the last.
 
@@ -89,7 +90,7 @@ class Model(Exported, Pickled):
         cohort: bool = False,
         first: bool = False,
         mean: str | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The chance of standing in `to` at the last step; without `to`, a table over the states.
 
@@ -164,7 +165,7 @@ class Model(Exported, Pickled):
         returning: bool = False,
         cohort: bool = False,
         each_target: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The chance of entering `to` before being lost: within the steps, or ever.
 
@@ -197,7 +198,7 @@ class Model(Exported, Pickled):
         each: bool = False,
         returning: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Table:
         """How walks have ended, within the steps or in the end.
 
@@ -230,7 +231,7 @@ class Model(Exported, Pickled):
         given: Set = None,
         returning: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The mean number of steps up to and including the one that loses the walker.
 
@@ -263,21 +264,22 @@ class Model(Exported, Pickled):
         start: Set = None,
         lost: Set = None,
         each: bool = False,
-        discount_rate: Number | None = None,
-        timing: Literal["start", "end", "half"] | None = None,
+        discount_rate: Number | Mapping[str, Number] | None = None,
+        timing: Literal["start", "end", "half", "life-table"] | None = None,
         weights: Iterable[Number] | None = None,
         returning: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The expected total reward, over the steps or for ever.
 
         `reward` is a dict or Series by state, an array with a value for each state, a function of the
         state, the name of one of the model's rewards, or a table (a DataFrame or a file) with a column
-        for each kind of reward; `reward_sheet` picks a workbook's sheet. The term of step t is divided by
-        (1 + discount_rate)**t. `timing` counts steps 0 to K-1 ("start"), 1 to K ("end") or the mean of
-        both; `weights` gives each of the steps 0 to K its own weight. On a chain of rates, a state's reward
-        is for each unit of time.
+        for each kind of reward; `reward_sheet` picks a workbook's sheet. A list of those adds them up, and by
+        default it is all of the model's. The term of step t is divided by (1 + discount_rate)**t, and a dict
+        gives each kind its own rate. `timing` counts steps 0 to K-1 ("start"), 1 to K ("end"), the mean of both
+        ("half"), or steps 0 to K-1 on the mean of two distributions ("life-table"); `weights` gives each of the
+        steps 0 to K its own weight. On a chain of rates, a state's reward is for each unit of time.
 
         >>> chain = kstep.Chain({"paying": {"paying": 0.9, "gone": 0.1}})
         >>> chain.reward(start="paying", reward={"paying": 30}, discount_rate="8%", exact=True)
@@ -309,7 +311,7 @@ class Model(Exported, Pickled):
         each: bool = False,
         returning: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The long-run share of time in `to`; without `to`, a table over the states.
 
@@ -328,7 +330,7 @@ class Model(Exported, Pickled):
         lost: Set = None,
         each: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The mean number of steps, at least one, until the walker is in `to`; `math.inf` if it may never.
 
@@ -350,7 +352,7 @@ class Model(Exported, Pickled):
         each: bool = False,
         returning: bool = False,
         cohort: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The expected number of the steps 0 to K-1, or of all steps, spent alive in `to` or in each state.
 
@@ -379,7 +381,7 @@ class Model(Exported, Pickled):
         lost: Set = None,
         count: bool = False,
         shape: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[StudyOptions],
     ) -> Answer:
         """The limit of the Kth root of `survive`, or with `count=True` of `count`.
 

@@ -46,8 +46,23 @@ def _means_file(spec: str) -> bool:
     )
 
 
+def _is_a_reward(value: Any, own_names: Sequence[str]) -> bool:
+    """Whether a member of a list is a reward of its own, and not the amount of one state."""
+    if isinstance(value, str):
+        return value in own_names or "=" in value or os.path.isfile(value) or value[:1].isalpha()
+    return (
+        isinstance(value, Mapping | os.PathLike)
+        or hasattr(value, "columns")
+        or is_a(value, "pandas", "Series")
+    )
+
+
 def reward_option(reward: Any, space: Space, own_names: Sequence[str]) -> dict[str, Any]:
     """The plain option for a reward. `own_names` are those of the model's own rewards."""
+    if isinstance(reward, list | tuple) and reward and all(_is_a_reward(term, own_names) for term in reward):
+        return {
+            "rewards": [form for term in reward for form in reward_option(term, space, own_names).items()]
+        }
     if isinstance(reward, str) and (reward in own_names or not _means_file(reward)):
         return {"reward": reward}
     if isinstance(reward, str | os.PathLike):

@@ -38,7 +38,7 @@ def _warn_of_range(count: int) -> None:
 
 
 class Table(Columnar):
-    """An answer of several values, in long form: the key columns, then `value` and maybe `hazard`.
+    """An answer of several values, in long form: the key columns, then `value` and any beside it.
 
     Iterating gives the rows as tuples, and `table["value"]` one column as a list. It also has the
     `question`, the names of its `columns`, its worst `relative_error`, and the `accuracy`, `plan`
@@ -57,8 +57,10 @@ class Table(Columnar):
     def _check_values(self, column: str) -> None:
         if self.question in ("sample", "describe"):
             raise InputError(f"the table of {self.question} has no column of values; use to_pandas()")
-        if column != "value" and column not in self._value_columns:
-            raise InputError(f"`column` must be 'value', or 'hazard' after hazard=True, not {column!r}")
+        if column not in self._value_columns:
+            names = " or ".join(map(repr, self._value_columns))
+            hint = ", or 'hazard' after hazard=True" * (self._value_columns == ("value",))
+            raise InputError(f"`column` must be {names}{hint}, not {column!r}")
 
     def to_dict(self, column: str = "value") -> dict[Any, Any]:
         """The values by their keys. With several key columns, a key is a tuple.

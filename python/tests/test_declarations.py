@@ -39,7 +39,9 @@ def test_a_question_has_the_declared_keywords(question):
     # These concern files, and never reach the engine.
     own.pop("reward_sheet", None)
     own.pop("export", None)
-    assert set(own) | (COMMON - DELIVERY) == set(QUESTIONS[question])
+    is_studied = "StudyOptions" in getattr(kstep.Chain, question).__annotations__["options"]
+    shared = set(kstep.StudyOptions.__annotations__) if is_studied else COMMON
+    assert set(own) | (shared - DELIVERY) == set(QUESTIONS[question])
     for keyword, parameter in own.items():
         assert parameter.default is (False if KINDS[keyword] == "switch" else None)
 

@@ -12,12 +12,12 @@ use kstep_plot::internal::STYLE_OPTIONS;
 use crate::args::options::{ANSWER_OPTIONS, FIT_OUTPUT_OPTIONS, OUTPUT_OPTIONS};
 use crate::args::{Given, OutputArgs};
 use crate::backstop::Watchdog;
-use crate::model::Model;
+use crate::model::{Model, Scenarios};
 use crate::output::{Destination, Plot, Shape, check_export};
 use crate::terminal::{self, Progress};
 
 /// The options that may name a file to read.
-const INPUTS: [&str; 6] = ["chain", "map", "resistance", "absorption", "fidelity", "reward"];
+const INPUTS: [&str; 7] = ["chain", "map", "resistance", "absorption", "fidelity", "reward", "scenarios"];
 
 pub(crate) fn ask(question: Question, given: &Given, watchdog: Watchdog) -> Result<()> {
     let mut query = given.apply(query_options(), Query::new(question))?;
@@ -46,13 +46,15 @@ pub(crate) fn ask(question: Question, given: &Given, watchdog: Watchdog) -> Resu
 
     let reading = reading(given);
     let mut notes = Vec::new();
-    let model = Model::load(given, &reading, &mut notes)?;
+    let scenarios = Scenarios::read(given, &reading)?;
+    let model = Model::load(given, &reading, scenarios.is_chosen, &mut notes)?;
+    query = scenarios.listed.into_iter().fold(query, Query::scenarios);
     query = with_files_beside(query, &reading, model.ground());
     if let Some(reward) = model.reward(given, &reading)? {
         query = query.reward(reward);
     }
     if let Some(path) = &output.plot {
-        Plot::new(path, Shape::foresee(&query, given, model.has_scenarios()))?;
+        Plot::new(path, Shape::foresee(&query, given, model.may_give_several()))?;
     }
 
     let answer = if output.quiet {
@@ -120,7 +122,9 @@ fn reading(given: &Given) -> ReadOptions {
 
 /// The files that may be read. Only one of them can be standard input.
 fn inputs(given: &Given) -> Result<Vec<&Path>> {
-    let mut piped = INPUTS.into_iter().filter(|name| given.path(name) == Some(Path::new("-"))).map(Mention);
+    let mut piped = INPUTS.into_iter().flat_map(|name| {
+        given.paths(name).filter(|path| *path == Path::new("-")).map(move |_| Mention(name))
+    });
     if let Some(first) = piped.next()
         && let Some(second) = piped.next()
     {
@@ -130,7 +134,7 @@ fn inputs(given: &Given) -> Result<Vec<&Path>> {
             second
         ));
     }
-    Ok(INPUTS.into_iter().filter_map(|name| given.path(name)).collect())
+    Ok(INPUTS.into_iter().flat_map(|name| given.paths(name)).collect())
 }
 
 fn explanation(answer: &Answer) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kstep::internal::{BOARD_OPTIONS, Mention, OptionSpec};
+use kstep::internal::{BOARD_OPTIONS, Mention, OptionSpec, Scenario};
 use kstep::{Answer, Board, Chain, Layer, Number, Query, Result, Reward, input_error, message};
 use kstep_io::internal::{CHAIN_OPTIONS, REWARD_OPTIONS, is_workbook_file};
 use kstep_io::{GeoRaster, ReadOptions};
@@ -18,14 +18,23 @@ pub(crate) enum Model {
 }
 
 impl Model {
-    /// Reads the model's files. What was noticed in rasters is added to `notes`.
-    pub(crate) fn load(given: &Given, reading: &ReadOptions, notes: &mut Vec<String>) -> Result<Self> {
+    /// Reads the model's files. What was noticed in rasters is added to `notes`. `has_scenario` says that
+    /// a table of scenarios had the one that is wanted.
+    pub(crate) fn load(
+        given: &Given,
+        reading: &ReadOptions,
+        has_scenario: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         check(given)?;
         let options = MODEL_OPTIONS.options.iter().chain(LANDSCAPE_OPTIONS.options);
         let args = given.apply(options, ModelArgs::default())?;
         let with_rules = |board: Board| given.apply(BOARD_OPTIONS.options, board);
         if let Some(path) = &args.chain {
-            let reading = given.apply(chain_options(given), reading.clone())?;
+            let reading = given.apply(
+                chain_options(given).filter(|option| !has_scenario || option.name != "scenario"),
+                reading.clone(),
+            )?;
             Ok(Self::Chain(kstep_io::read_chain(path, &reading)?))
         } else if let Some(path) = &args.resistance {
             let resistance = read_raster(path, reading, notes)?;
@@ -55,8 +64,9 @@ impl Model {
         if let Self::Landscape(_, ground) = self { Some(ground) } else { None }
     }
 
-    pub(crate) fn has_scenarios(&self) -> bool {
-        matches!(self, Self::Chain(chain) if chain.scenarios().len() > 0)
+    /// Whether it has scenarios, rewards or a horizon of its own.
+    pub(crate) fn may_give_several(&self) -> bool {
+        matches!(self, Self::Chain(chain) if chain.scenarios().len() > 0 || chain.definition().is_some() || chain.reward_names().nth(1).is_some())
     }
 
     pub(crate) fn ask(&self, query: &Query) -> Result<Answer> {
@@ -66,7 +76,7 @@ impl Model {
         }
     }
 
-    /// Reads `--reward`: the name of one of the model's own rewards, else a file, else amounts.
+    /// Reads each `--reward`: the name of one of the model's own rewards, else a file, else amounts.
     pub(crate) fn reward(&self, given: &Given, reading: &ReadOptions) -> Result<Option<Reward>> {
         let is_own =
             |name: &str| matches!(self, Self::Chain(chain) if chain.reward_names().any(|own| own == name));
@@ -76,17 +86,41 @@ impl Model {
         let is_text = |spec: &Path| {
             spec.to_str().is_some_and(|text| is_own(text) || !(spec.is_file() || means_file(text)))
         };
-        match given.path("reward") {
-            Some(spec) if !is_text(spec) => {
-                let sheet = CHAIN_OPTIONS.options.iter().filter(|option| is_for_reward(option, given));
-                kstep_io::read_reward(spec, &given.apply(sheet.chain(REWARD_OPTIONS), reading.clone())?)
-                    .map(Some)
-            }
-            _ if given.has("reward-sheet") => {
-                Err(input_error!("`reward-sheet` goes with a workbook for `reward`; leave it out"))
-            }
-            spec => Ok(spec.and_then(Path::to_str).map(Reward::from)),
+        if given.has("reward-sheet") && given.paths("reward").all(is_text) {
+            return Err(input_error!("`reward-sheet` goes with a workbook for `reward`; leave it out"));
         }
+        let has_workbook = given.paths("reward").any(is_workbook_file);
+        let read = |spec: &Path| match spec.to_str().filter(|_| is_text(spec)) {
+            Some(text) => Ok(Reward::from(text)),
+            None => {
+                let sheets = CHAIN_OPTIONS
+                    .options
+                    .iter()
+                    .filter(|option| is_for_reward(option, given))
+                    .chain(REWARD_OPTIONS);
+                let sheets = sheets.filter(|_| !has_workbook || is_workbook_file(spec));
+                kstep_io::read_reward(spec, &given.apply(sheets, reading.clone())?)
+            }
+        };
+        Ok(given.paths("reward").map(read).collect::<Result<Vec<_>>>()?.into_iter().reduce(Reward::plus))
+    }
+}
+
+/// The table of `--scenarios`.
+pub(crate) struct Scenarios {
+    pub listed: Option<Vec<Scenario>>,
+    /// Whether `--scenario` names one of these, and not one of the model's own for them to start from.
+    pub is_chosen: bool,
+}
+
+impl Scenarios {
+    pub(crate) fn read(given: &Given, reading: &ReadOptions) -> Result<Self> {
+        let mut listed =
+            given.path("scenarios").map(|path| kstep_io::read_scenarios(path, reading)).transpose()?;
+        let is_wanted = |(name, _): &Scenario| given.text("scenario") == Some(name);
+        let chosen = listed.as_mut().filter(|listed| listed.iter().any(is_wanted));
+        let is_chosen = chosen.map(|listed| listed.retain(is_wanted)).is_some();
+        Ok(Self { listed, is_chosen })
     }
 }
 
@@ -94,7 +128,7 @@ impl Model {
 fn is_for_reward(option: &OptionSpec<ReadOptions>, given: &Given) -> bool {
     option.name == "sheet"
         && given.has("sheet")
-        && given.path("reward").is_some_and(is_workbook_file)
+        && given.paths("reward").any(is_workbook_file)
         && given.path("chain").is_none_or(|chain| chain.is_file() && !is_workbook_file(chain))
 }
 

@@ -35,9 +35,12 @@ impl Shape {
             return Self { drawable: shape.has_picture, ..Self::OTHER };
         }
         // A file of rewards has not been read yet.
-        let may_have_kinds =
-            given.path("reward").is_some_and(|reward| reward.exists() || reward == Path::new("-"));
-        let one_value_a_step = !(shape.by_start || shape.by_state || shape.hazard);
+        let may_have_kinds = given
+            .paths("reward")
+            .enumerate()
+            .any(|(earlier, reward)| earlier > 0 || reward.exists() || reward == Path::new("-"));
+        let is_study = given.has("draws") || given.has("sensitivity");
+        let one_value_a_step = !(shape.by_start || shape.by_state || shape.hazard || is_study);
         let one_key_of_cells = shape.by_start != shape.by_state;
         Self {
             drawable: true,

@@ -5,12 +5,12 @@ use std::path::Path;
 use kstep::internal::Message;
 use kstep::{Chain, Error, Result, input_error, message};
 
-use crate::model::{drn, matrix_market, prism, storm};
+use crate::model::{drn, matrix_market, prism, storm, toml};
 use crate::sniff::{self, Content};
 use crate::source::Source;
 use crate::{ReadOptions, table};
 
-/// Reads a chain: a matrix or edge table, Matrix Market, PRISM or Storm explicit files, or DRN.
+/// Reads a chain: a matrix or edge table, a model file, Matrix Market, PRISM or Storm explicit files, or DRN.
 ///
 /// The label and reward files beside a PRISM or Storm file are read with it. Row sums are checked
 /// when a question first needs probabilities. A table of several chains gives one with scenarios.
@@ -24,11 +24,11 @@ use crate::{ReadOptions, table};
 /// # Ok::<(), kstep::Error>(())
 /// ```
 pub fn read_chain(path: &Path, options: &ReadOptions) -> Result<Chain> {
-    let chain = read_scenarios(Source::open(path, options)?, options)?;
+    let chain = read_whole(Source::open(path, options)?, options)?;
     table::pending::chosen_scenario(chain, options)
 }
 
-fn read_scenarios(mut source: Source, options: &ReadOptions) -> Result<Chain> {
+fn read_whole(mut source: Source, options: &ReadOptions) -> Result<Chain> {
     let refusal = match sniff::content(&mut source)? {
         Content::Other => return table::read_chain(source, options),
         // These have no mark that a table could not have too, so the user has the last word.
@@ -48,6 +48,17 @@ fn read_scenarios(mut source: Source, options: &ReadOptions) -> Result<Chain> {
             let options = Message::join(options.of_tables().map(|option| message!("{}", option)), "");
             input_error!("{} is for tables, and this is a model file; leave it out", options)
         }
+        Content::Toml
+            if options.rows.is_some()
+                || options.transpose
+                || options.continuous
+                || options.layout.is_some() =>
+        {
+            input_error!(
+                "a model file says itself how its rows are read; leave out `rows`, `transpose`, `continuous` and `layout`"
+            )
+        }
+        Content::Toml => return toml::read(source, options),
         Content::MatrixMarket => return matrix_market::read(source, options),
         Content::Drn => return drn::read(source, options),
         Content::Prism => return prism::read(source, options),

@@ -32,7 +32,7 @@ pub use map::read_map;
 pub use named_files::with_files;
 pub use options::{Layout, ReadOptions};
 pub use raster::{GeoRaster, read_raster};
-pub use table::{EdgeColumns, find_column, read_reward};
+pub use table::{EdgeColumns, find_column, read_reward, read_scenarios};
 pub use write::{Format, export_chain, write_answer, write_bfile, write_file, write_fit, write_lumped_chain};
 
 /// What the project's other crates share with this one. It is no part of the public interface,
@@ -48,6 +48,7 @@ pub mod internal {
     pub use crate::table::chain::{edge_columns_of_frame, read_frame};
     pub use crate::table::columns::entry_column;
     pub use crate::table::frame::{Cells, Frame, MISSING, double_as_text};
+    pub use crate::table::lookup::read_lookup;
     pub use crate::table::pending::{Label, PendingChain};
     pub use crate::table::reader::HEAD_ROWS;
     pub use crate::table::reward::{FrameRewards, read_reward_frame};

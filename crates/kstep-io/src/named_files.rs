@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kstep::internal::{Files, Lookup, Message};
+use kstep::internal::{Files, Lookup, Lookups, Message};
 use kstep::{Query, Raster, Result};
 
 use crate::table::lookup::read_lookup;
@@ -68,11 +68,13 @@ impl Files for NamedFiles {
         })
     }
 
-    fn lookup(&self, name: &str) -> Result<Arc<Lookup>> {
-        once(&self.lookups, name, |path| read_lookup(path, &self.options))
-    }
-
     fn notes(&self) -> Vec<Message> {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+impl Lookups for NamedFiles {
+    fn lookup(&self, name: &str) -> Result<Arc<Lookup>> {
+        once(&self.lookups, name, |path| read_lookup(path, &self.options))
     }
 }

@@ -123,7 +123,7 @@ impl ReadOptions {
         Self { by: Some(heading.into()), ..self }
     }
 
-    /// Keeps only one scenario, as a chain that has none.
+    /// Keeps only one scenario of a table or a model file, as a chain that has none.
     ///
     /// ```
     /// # use kstep_io::*;

@@ -14,6 +14,7 @@ pub(crate) enum Content {
     Drn,
     Prism,
     Storm,
+    Toml,
     AsciiGrid,
     Tiff,
     /// Known, but nothing that is read on its own. The text says what it is and what to do.
@@ -76,7 +77,9 @@ pub(crate) fn content(source: &mut Source) -> Result<Content> {
         {
             let mended: Vec<u8> = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
             match of_text(&mended, &extension) {
-                Content::MatrixMarket | Content::Drn | Content::Prism | Content::Storm => CARRIAGE_RETURNS,
+                Content::MatrixMarket | Content::Drn | Content::Prism | Content::Storm | Content::Toml => {
+                    CARRIAGE_RETURNS
+                }
                 content => content,
             }
         }
@@ -100,6 +103,8 @@ fn of_text(text: &[u8], extension: &str) -> Content {
     } else if DRN_KEYS.iter().any(|key| first_data.starts_with(key.as_bytes()) && !first_data.contains(&b','))
     {
         Content::Drn
+    } else if opens_toml(first_data) && (extension == "toml" || lines.clone().any(opens_moves)) {
+        Content::Toml
     } else if lines.clone().any(|line| line == b"endmodule") {
         LANGUAGE
     } else if first.starts_with(b"//") && (first_data.is_empty() || extension == "drn") {
@@ -142,6 +147,23 @@ const DRN_KEYS: [&str; 8] = [
     "@nr_choices",
     "@model",
 ];
+
+/// Whether a line is a heading such as `[parameters]`, or starts with a key and `=`.
+fn opens_toml(line: &[u8]) -> bool {
+    let is_key = |key: &[u8]| {
+        key.trim_ascii_start().first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'"')
+            && key.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-.\" \t".contains(byte))
+    };
+    let before = |text: &[u8], end: u8| memchr::memchr(end, text).is_some_and(|at| is_key(&text[..at]));
+    line.strip_prefix(b"[").map_or_else(|| before(line, b'='), |heading| before(heading, b']'))
+}
+
+/// Whether a line begins a model's transitions or rates.
+fn opens_moves(line: &[u8]) -> bool {
+    let key = line.strip_prefix(b"[").unwrap_or(line).trim_ascii_start();
+    let rest = key.strip_prefix(b"transitions").or_else(|| key.strip_prefix(b"rates"));
+    opens_toml(line) && rest.is_some_and(|rest| matches!(rest.trim_ascii_start(), [b']' | b'.' | b'=', ..]))
+}
 
 fn is_model_type(word: &[u8]) -> bool {
     matches!(word, b"dtmc" | b"ctmc" | b"mdp" | b"ma" | b"pomdp")

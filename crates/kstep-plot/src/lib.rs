@@ -1,4 +1,4 @@
-//! Pictures of kstep's answers: curves, heat maps, bars, graphs and paths.
+//! Pictures of kstep's answers: curves, heat maps, bars, tornado charts, graphs and paths.
 //!
 //! [`render`] chooses the kind of picture, its scales and its titles. It needs no system font, and
 //! draws values far outside the range of `f64`.

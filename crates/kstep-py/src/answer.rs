@@ -290,6 +290,7 @@ impl Answer {
         parts.set_item("absorbing", absorbing)?;
         parts.set_item("labels", model.labels())?;
         parts.set_item("rewards", model.rewards())?;
+        parts.set_item("parameters", model.parameters())?;
         parts.set_item("summary", model.to_string())?;
         Ok(parts)
     }
@@ -297,6 +298,7 @@ impl Answer {
     /// A described model's entries, their columns, and where each row starts; `None` if they change in time.
     fn compressed_rows<'py>(&self, py: Python<'py>) -> PyResult<Option<[Packed<'py>; 3]>> {
         let model = self.model()?;
+        guarded(|| model.check_is_whole())?;
         if model.varies_in_time() {
             return Ok(None);
         }
@@ -306,6 +308,13 @@ impl Answer {
             pack(py, columns.into_iter().map(|column| u64::from(column).to_le_bytes()))?,
             pack(py, starts.into_iter().map(u64::to_le_bytes))?,
         ]))
+    }
+
+    /// A described model's moves: the step, the positions of the two states, and the entry.
+    fn moves(&self) -> PyResult<Vec<(u64, usize, Option<usize>, String)>> {
+        let model = self.model()?;
+        guarded(|| model.check_is_whole())?;
+        Ok(model.transitions().map(|(step, from, to, entry)| (step, from, to, entry.to_string())).collect())
     }
 
     fn class_count(&self) -> usize {

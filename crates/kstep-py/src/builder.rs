@@ -171,6 +171,11 @@ impl Builder {
         guarded(|| self.builder.label(name, states))
     }
 
+    /// How often moves of the open step were seen.
+    fn counts(&mut self, counts: Vec<(usize, Option<usize>, f64)>) -> PyResult<()> {
+        guarded(|| counts.into_iter().try_for_each(|(from, to, times)| self.builder.count(from, to, times)))
+    }
+
     fn initial_state(&mut self, state: usize) -> PyResult<()> {
         guarded(|| self.builder.initial_state(state))
     }

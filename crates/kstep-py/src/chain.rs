@@ -108,6 +108,18 @@ impl Chain {
         guarded(|| self.0.scenario(name)).map(Self)
     }
 
+    fn is_model(&self) -> bool {
+        self.0.definition().is_some()
+    }
+
+    fn parameters(&self) -> Vec<&str> {
+        self.0.parameters().collect()
+    }
+
+    fn counts(&self) -> Vec<(u64, usize, Option<usize>, f64)> {
+        self.0.counts().collect()
+    }
+
     fn has_more_entries_than(&self, count: usize) -> bool {
         self.0.transitions().nth(count).is_some()
     }

@@ -79,6 +79,7 @@ pub(crate) fn sketch_fields(py: Python<'_>, sketch: Sketch) -> PyResult<Bound<'_
     fields.set_item("names", sketch.names)?;
     fields.set_item("is_log", sketch.is_log)?;
     fields.set_item("lines", sketch.lines)?;
+    fields.set_item("intervals", sketch.intervals)?;
     fields.set_item("values", sketch.values)?;
     fields.set_item("edges", sketch.edges)?;
     Ok(fields)

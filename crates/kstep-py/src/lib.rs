@@ -5,7 +5,7 @@
 //! `python/kstep/_native.pyi` lists what is here.
 #![cfg(feature = "extension")]
 
-// Imports run one way: ask -> answer, query, usual_options -> board, builder, columns, small_chain -> matrix
+// Imports run one way: ask -> answer, query, usual_options -> board, builder, columns, definition, small_chain -> matrix
 // -> chain, files, table, usual_sets, singles -> options, objects -> convert, real -> guard -> spelling.
 mod answer;
 mod ask;
@@ -14,6 +14,7 @@ mod builder;
 mod chain;
 mod columns;
 mod convert;
+mod definition;
 mod files;
 mod guard;
 mod matrix;
@@ -51,6 +52,8 @@ mod _native {
     use crate::columns::{PendingChain, edge_columns, entry_column, read_rewards};
     #[pymodule_export]
     use crate::convert::parse_integer;
+    #[pymodule_export]
+    use crate::definition::{chain_of_model, model_of_chain, read_scenarios};
     #[pymodule_export]
     use crate::matrix::pack_rows;
     #[pymodule_export]

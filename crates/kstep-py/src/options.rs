@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use kstep::internal::{BOARD_OPTIONS, Keywords, Mention, OptionSpec, Setter, query_options};
+use kstep::internal::{BOARD_OPTIONS, Keywords, Mention, OptionSpec, Setter, query_options, set_by_kind};
 use kstep::{Board, Error, Piece, Query, Question, Reward, Set};
 use kstep_io::internal::{CHAIN_OPTIONS, FIT_OPTIONS, LOG_OPTIONS};
 use kstep_io::{FitOptions, ReadOptions};
@@ -72,6 +72,11 @@ pub(crate) fn apply<T>(
         Setter::Steps(set) => set(target, parse(value.extract()?, mention)?),
         Setter::Times(set) => set(target, parse(value.extract()?, mention)?),
         Setter::Number(set) => set(target, parse(value.extract()?, mention)?),
+        Setter::ByKind(for_all, for_kind) => {
+            let text: &str = value.extract()?;
+            guarded(|| set_by_kind(target, text, for_all, for_kind).map_err(at_option))?
+        }
+        Setter::Scenarios(set) => set(target, value.extract()?),
         Setter::Numbers(set) => set(target, parse_each(value, mention)?),
         Setter::Statistics(set) => set(target, parse_each(value, mention)?),
         Setter::Modulus(set) | Setter::Bytes(set) => set(target, value.extract()?),
@@ -85,7 +90,7 @@ pub(crate) fn apply<T>(
         }
         Setter::Reward(set) => set(target, Reward::from(value.extract::<&str>()?)),
         Setter::Path(set) => set(target, value.extract()?),
-        Setter::Text(set) => set(target, value.extract()?),
+        Setter::Text(set) | Setter::Settings(set) => set(target, value.extract()?),
         Setter::Parsed(_, set) => {
             let text: &str = value.extract()?;
             guarded(|| set(target, text).map_err(at_option))?
@@ -134,6 +139,9 @@ fn declaration<T>(known: &'static Keyword<T>) -> Declaration {
         Setter::Times(_) => "times",
         Setter::Number(_) => "number",
         Setter::Numbers(_) | Setter::Statistics(_) => "list",
+        Setter::ByKind(..) => "by_kind",
+        Setter::Settings(_) => "settings",
+        Setter::Scenarios(_) => "scenarios",
         Setter::Modulus(_) => "modulus",
         Setter::Count(_) => "count",
         Setter::Bytes(_) => "bytes",

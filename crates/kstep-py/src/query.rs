@@ -38,13 +38,26 @@ fn reward_file(place: &Bound<'_, PyAny>) -> PyResult<Reward> {
     abandonable(place.py(), move || kstep_io::read_reward(&file, &reading))
 }
 
+/// Reads a reward in one of its forms, each of which has a key of its own.
+fn reward(key: &str, value: &Bound<'_, PyAny>) -> PyResult<Reward> {
+    match key {
+        "reward_table" => reward_table(value),
+        "reward_file" => reward_file(value),
+        "rewards" => {
+            let terms: Vec<(String, Bound<'_, PyAny>)> = value.extract()?;
+            let terms = terms.iter().map(|(key, value)| reward(key, value)).collect::<PyResult<Vec<_>>>()?;
+            Ok(terms.into_iter().reduce(Reward::plus).unwrap_or_else(|| Reward::with_kinds([""; 0])))
+        }
+        _ => Ok(Reward::from(value.extract::<&str>()?)),
+    }
+}
+
 /// The keys of `options` are keywords, but a reward that is not text has a key for each of its forms.
 pub(crate) fn query(question: &str, options: &Bound<'_, PyDict>) -> PyResult<Query> {
     let mut query = Query::new(parse(question, "the question")?);
     for (key, value) in options {
         query = match key.extract()? {
-            "reward_table" => query.reward(reward_table(&value)?),
-            "reward_file" => query.reward(reward_file(&value)?),
+            key @ ("reward_table" | "reward_file" | "rewards") => query.reward(reward(key, &value)?),
             keyword => apply(&QUERY_KEYWORDS, query, keyword, &value)?,
         };
     }

@@ -52,7 +52,7 @@ fn set(
         Setter::Reward(set) => set(query, space.reward(value)?),
         Setter::Steps(set) => set(query, steps(value)?),
         Setter::Times(set) => set(query, time(value)?),
-        Setter::Number(set) => set(query, objects::number(value)?),
+        Setter::Number(set) | Setter::ByKind(set, _) => set(query, objects::number(value)?),
         Setter::Numbers(set) => set(query, members(value, objects::number)?),
         Setter::Statistics(set) => match objects::text(value) {
             Ok(text) => set(query, text.split(',').map(str::parse).collect::<Result<_, _>>()?),
@@ -67,7 +67,9 @@ fn set(
             set(query, Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
         }
         Setter::Parsed(_, set) => set(query, objects::text(value)?)?,
-        Setter::Moves(_) | Setter::Path(_) | Setter::Text(_) => return Err(Declined::Unusual),
+        Setter::Moves(_) | Setter::Path(_) | Setter::Text(_) | Setter::Settings(_) | Setter::Scenarios(_) => {
+            return Err(Declined::Unusual);
+        }
     })
 }
 

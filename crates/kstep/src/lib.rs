@@ -34,6 +34,7 @@ mod question;
 mod reduce;
 mod ring;
 mod solver;
+mod study;
 mod walk;
 mod words;
 
@@ -59,12 +60,14 @@ pub mod internal {
     pub use crate::budget::{
         check_growth, is_capped, past_max_memory, past_max_time, resident_bytes, room_for_threads,
     };
-    pub use crate::formula::{Files, Lookup};
+    pub use crate::formula::{Lookup, Lookups};
     pub use crate::message::{Mention, Message, Notes, Part, ToMessage};
+    pub use crate::model::Files;
+    pub use crate::model::definition::{Content, Definition, Document};
     pub use crate::query::{
         AnswerShape, BOARD_OPTIONS, EFFORT_OPTIONS, Gives, Group, MAX_MEMORY, NUMBER_OPTIONS, OptionGroup,
-        OptionSpec, QUESTION_OPTIONS, QuestionSpec, Refusal, Setter, Spelling, Syntax, THREADS, TitleWords,
-        VARIANT_OPTIONS, query_options,
+        OptionSpec, QUESTION_OPTIONS, QuestionSpec, Refusal, STUDY_OPTIONS, Scenario, Setter, Spelling,
+        Syntax, THREADS, TitleWords, VARIANT_OPTIONS, query_options, set_by_kind,
     };
     pub use crate::words::Keywords;
 }

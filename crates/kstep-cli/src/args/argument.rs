@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, Command, value_parser};
-use kstep::internal::{OptionGroup, OptionSpec, Setter, Syntax};
+use kstep::internal::{OptionGroup, OptionSpec, Setter, Syntax, set_by_kind};
 use kstep::{Number, Piece, Set, Statistic, Steps, Times};
 
 use super::units;
@@ -26,6 +26,10 @@ pub(super) fn argument<T>(option: &OptionSpec<T>) -> Arg {
     let flag = flag.value_name(option.value_name).allow_hyphen_values(true);
     match option.set {
         Setter::Switch(_) | Setter::Text(_) => flag,
+        Setter::Settings(_) => flag.action(ArgAction::Append),
+        Setter::ByKind(..) => flag.value_parser(|text: &str| {
+            set_by_kind((), text, |(), _| (), |(), _, _| ()).map(|()| text.to_owned())
+        }),
         Setter::Set(_) => flag.action(ArgAction::Append).value_parser(value_parser!(Set)),
         Setter::Steps(_) => flag.value_parser(Steps::from_str),
         Setter::Times(_) => flag.value_parser(Times::from_str),
@@ -39,7 +43,8 @@ pub(super) fn argument<T>(option: &OptionSpec<T>) -> Arg {
         Setter::Bytes(_) => flag.value_parser(units::bytes),
         Setter::Duration(_) => flag.value_parser(units::duration),
         Setter::Moves(_) => flag.value_parser(Piece::parse_moves),
-        Setter::Reward(_) | Setter::Path(_) => flag.value_parser(value_parser!(PathBuf)),
+        Setter::Reward(_) => flag.action(ArgAction::Append).value_parser(value_parser!(PathBuf)),
+        Setter::Scenarios(_) | Setter::Path(_) => flag.value_parser(value_parser!(PathBuf)),
         Setter::Parsed(syntax, _) => flag.value_parser(CheckedText(syntax)).hide_possible_values(true),
     }
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use kstep::internal::{Mention, OptionSpec, Setter};
+use kstep::internal::{Mention, OptionSpec, Setter, set_by_kind};
 use kstep::{Result, Set, input_error};
 
 /// The options of one subcommand.
 pub(crate) struct Given(pub(super) ArgMatches);
 
 impl Given {
-    /// Sets on `target` each of these options that was given, but for a reward.
+    /// Sets on `target` each of these options that was given, but for rewards and scenarios, which may be files.
     pub(crate) fn apply<'a, T: 'a>(
         &self,
         options: impl IntoIterator<Item = &'a OptionSpec<T>>,
@@ -32,7 +32,13 @@ impl Given {
                 Setter::Count(set) => set(target, self.value(name)),
                 Setter::Duration(set) => set(target, self.value(name)),
                 Setter::Moves(set) => set(target, self.value(name)),
-                Setter::Reward(_) => target,
+                Setter::ByKind(for_all, for_kind) => {
+                    set_by_kind(target, &self.value::<String>(name), for_all, for_kind)?
+                }
+                Setter::Settings(set) => {
+                    self.values(name).fold(target, |target, text: String| set(target, &text))
+                }
+                Setter::Reward(_) | Setter::Scenarios(_) => target,
                 Setter::Path(set) => set(target, self.value(name)),
                 Setter::Text(set) => set(target, &self.value::<String>(name)),
                 Setter::Parsed(_, set) => set(target, &self.value::<String>(name))?,
@@ -70,6 +76,14 @@ impl Given {
 
     pub(crate) fn path(&self, name: &str) -> Option<&Path> {
         self.0.get_one::<PathBuf>(name).map(PathBuf::as_path)
+    }
+
+    pub(crate) fn paths(&self, name: &str) -> impl Iterator<Item = &Path> + use<'_> {
+        self.0.get_many::<PathBuf>(name).into_iter().flatten().map(PathBuf::as_path)
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.0.get_one::<String>(name).map(String::as_str)
     }
 
     pub(crate) fn bytes(&self, name: &str) -> Option<u64> {

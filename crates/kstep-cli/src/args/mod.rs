@@ -14,8 +14,8 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 use kstep::internal::{
-    BOARD_OPTIONS, EFFORT_OPTIONS, Gives, Keywords, MAX_MEMORY, NUMBER_OPTIONS, QUESTION_OPTIONS, THREADS,
-    VARIANT_OPTIONS,
+    BOARD_OPTIONS, EFFORT_OPTIONS, Gives, Keywords, MAX_MEMORY, NUMBER_OPTIONS, QUESTION_OPTIONS,
+    STUDY_OPTIONS, THREADS, VARIANT_OPTIONS,
 };
 use kstep::{Error, Question, Result};
 use kstep_io::internal::{CHAIN_OPTIONS, FIT_OPTIONS, LOG_OPTIONS, REWARD_OPTIONS};
@@ -74,6 +74,7 @@ fn complete_question(command: Command) -> Command {
         .args(arguments(&BOARD_OPTIONS))
         .args(arguments(&LANDSCAPE_OPTIONS))
         .args(arguments(&CHAIN_OPTIONS))
+        .args(arguments(&STUDY_OPTIONS).map(hide_if_stray))
         .args(arguments(&NUMBER_OPTIONS))
         .args(arguments(&OUTPUT_OPTIONS))
         .args(arguments(&ANSWER_OPTIONS).map(hide_if_stray))

@@ -101,7 +101,7 @@ pub(crate) const MODEL_OPTIONS: OptionGroup<ModelArgs> = OptionGroup {
         OptionSpec {
             name: "chain",
             value_name: "FILE",
-            help: "A matrix or edge table (CSV, TSV, xlsx), or a Matrix Market, PRISM, Storm or DRN file; - is standard input",
+            help: "A matrix or edge table (CSV, TSV, xlsx), a model in TOML, or a Matrix Market, PRISM, Storm or DRN file; - is standard input",
             chooses: Some(MODEL),
             set: Setter::Path(|args, path| ModelArgs { chain: Some(path), ..args }),
             ..OptionSpec::USUAL

@@ -157,12 +157,13 @@ impl Fit {
         if self.is_continuous() {
             builder.continuous();
         }
-        for (scenario, (from, to, probability, _)) in self.lines() {
+        for (scenario, (from, to, probability, count)) in self.lines() {
             scenario.map(|name| builder.scenario(name)).transpose()?;
             let from = builder.state(from)?;
             let to = builder.state(to)?;
             let weight = builder.weight(&probability)?;
             builder.add(from, to, weight)?;
+            builder.count(from, Some(to), count as f64)?;
         }
         for note in self.notes.messages() {
             builder.note_message(note.clone());

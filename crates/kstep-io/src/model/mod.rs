@@ -11,3 +11,4 @@ mod pairs;
 pub(crate) mod prism;
 mod rewards;
 pub(crate) mod storm;
+pub(crate) mod toml;

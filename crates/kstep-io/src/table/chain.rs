@@ -64,7 +64,12 @@ pub fn edge_columns_of_frame(start: Frame, options: &ReadOptions) -> Option<Vec<
     let Ok((table, Plan::Edges(plan))) = plan_frame(&View::of(start), options) else {
         return None;
     };
-    let of_moves = [plan.from, plan.to].into_iter().chain(plan.weight).chain(plan.step).chain(plan.time);
+    let of_moves = [plan.from, plan.to]
+        .into_iter()
+        .chain(plan.weight)
+        .chain(plan.count)
+        .chain(plan.step)
+        .chain(plan.time);
     let of_groups = plan.groups.iter().map(|&(column, _)| column).chain(table.scenario_column);
     Some(table.frame_columns(of_moves.chain(of_groups)))
 }

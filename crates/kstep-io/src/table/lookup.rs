@@ -14,7 +14,9 @@ use crate::source::Source;
 
 const BYTES_A_CELL: usize = 200;
 
-pub(crate) fn read_lookup(path: &Path, options: &ReadOptions) -> Result<Lookup> {
+/// Reads the table in a file.
+#[doc(hidden)]
+pub fn read_lookup(path: &Path, options: &ReadOptions) -> Result<Lookup> {
     let mut table = Table::open(Source::open(path, options)?, options)?;
     let origin = table.origin.clone();
     if !table.notes.is_empty() {
@@ -63,5 +65,5 @@ pub(crate) fn read_lookup(path: &Path, options: &ReadOptions) -> Result<Lookup> 
         return Err(Error::input("no line starts with a number; put the keys in the first column")
             .within(&origin.name));
     }
-    Ok(Lookup { headings, lines: lines.into_iter().map(|(cells, _)| cells).collect() })
+    Ok(Lookup::new(headings, lines.into_iter().map(|(cells, _)| cells)))
 }

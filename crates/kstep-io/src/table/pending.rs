@@ -68,7 +68,10 @@ impl PendingChain {
 
 /// The scenario that the options name. A lone one that they did not ask for is the chain itself.
 pub(crate) fn chosen_scenario(chain: Chain, options: &ReadOptions) -> Result<Chain> {
-    let lone = chain.scenarios().next().filter(|_| chain.scenarios().len() == 1 && options.by.is_none());
+    let lone = chain
+        .scenarios()
+        .next()
+        .filter(|_| chain.scenarios().len() == 1 && options.by.is_none() && chain.definition().is_none());
     match options.scenario.as_deref().or(lone) {
         Some(name) => chain.scenario(name),
         None => Ok(chain.clone()),

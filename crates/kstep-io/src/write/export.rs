@@ -24,6 +24,7 @@ use super::{Out, buffered, csv, write_file};
 /// ```
 pub fn export_chain(path: &Path, model: &Description) -> Result<()> {
     let form = ChainForm::from_path(path)?;
+    model.check_is_whole().map_err(|error| error.at(kstep::internal::Mention("export")))?;
     if form != ChainForm::Edges && model.varies_in_time() {
         return Err(input_error!(
             "`export`: the chain varies in time, which only an edge table can hold; write .csv"

@@ -107,7 +107,7 @@ fn add_description<M: SerializeMap>(
     object.serialize_entry("absorbing", &Vec::from_iter(model.absorbing().map(AsString)))?;
     object.serialize_entry("labels", model.labels())?;
     object.serialize_entry("rewards", model.rewards())?;
-    object.serialize_entry("parameters", &[""; 0])?;
+    object.serialize_entry("parameters", model.parameters())?;
     breaks.before_next(ENTRY_INDENT);
     Ok(())
 }

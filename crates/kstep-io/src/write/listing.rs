@@ -43,7 +43,7 @@ impl Record {
         match field {
             Field::Text(text) => self.name(text),
             Field::Integer(integer) => self.number(integer),
-            Field::Time(time) => self.number(time),
+            Field::Time(number) | Field::Number(number) => self.number(number),
             Field::Value(value) => self.number(value),
             _ => self.push(Kind::Empty, ""),
         };

@@ -9,11 +9,12 @@ use crate::style::Scale;
 const MOST_IN_ORDER: usize = 12;
 pub(crate) const MOST_SHOWN: usize = 40;
 
-const PLOT_WIDTH: f64 = 420.0;
-const PADDING: f64 = 6.0;
-const LONGEST_NAME: f64 = 280.0;
-const POSITIVE: Color = Color::hex(0x0072b2);
-const NEGATIVE: Color = Color::hex(0xd55e00);
+pub(super) const PLOT_WIDTH: f64 = 420.0;
+pub(super) const PADDING: f64 = 6.0;
+const WHISKER: f64 = 4.0;
+pub(super) const LONGEST_NAME: f64 = 280.0;
+pub(super) const POSITIVE: Color = Color::hex(0x0072b2);
+pub(super) const NEGATIVE: Color = Color::hex(0xd55e00);
 
 pub(crate) struct Bars {
     pub heading: Heading,
@@ -27,6 +28,8 @@ pub(crate) struct Bars {
 pub(crate) struct Bar {
     pub name: String,
     pub value: Decimal,
+    /// Its lower and its upper end, if it has been drawn many times.
+    pub interval: Option<[Decimal; 2]>,
 }
 
 /// Which of these values get a bar, from top to bottom. The heading is told if some do not.
@@ -46,7 +49,8 @@ pub(crate) fn choose(values: &[Decimal], heading: &mut Heading) -> Vec<usize> {
 
 impl Bars {
     pub(super) fn value_scale(&self) -> ValueScale {
-        ValueScale::fit(self.bars.iter().map(|bar| bar.value), Purpose::Bar, self.scale)
+        let values = self.bars.iter().flat_map(|bar| bar.interval.into_iter().flatten().chain([bar.value]));
+        ValueScale::fit(values, Purpose::Bar, self.scale)
     }
 
     pub(crate) fn lay_out(self) -> Scene {
@@ -75,6 +79,14 @@ impl Bars {
             let y = lane.center().y;
             scene.text(Text::new(name, point(names_end, y), TICK_SIZE, Anchor::End));
             draw_bar(&mut scene, lane, self.bars[i].value, &scale);
+            if let Some(ends) = self.bars[i].interval {
+                let [lower, upper] = ends.map(|end| lane.x_at(scale.position(end)));
+                let cap = |x: f64| vec![point(x, y - WHISKER), point(x, y + WHISKER)];
+                scene.lines(
+                    vec![vec![point(lower, y), point(upper, y)], cap(lower), cap(upper)],
+                    Pen::solid(Color::INK, 1.5),
+                );
+            }
             scene.text(Text::new(label, point(area.right() + 2.0 * PADDING, y), TICK_SIZE, Anchor::Start));
         }
         scene.lines(vec![area.horizontal_line(area.bottom())], Pen::AXIS);
@@ -89,7 +101,7 @@ impl Bars {
 }
 
 /// As many ticks as their labels leave room for.
-fn roomy_ticks(scale: &ValueScale) -> Vec<Tick> {
+pub(super) fn roomy_ticks(scale: &ValueScale) -> Vec<Tick> {
     let has_room = |pair: &[Tick]| {
         let halves = (font::width(&pair[0].label, TICK_SIZE) + font::width(&pair[1].label, TICK_SIZE)) / 2.0;
         (pair[1].position - pair[0].position) * PLOT_WIDTH >= halves + 8.0

@@ -2,7 +2,7 @@
 
 use super::frame::{self, BELOW_TITLE, BESIDE_TITLE, Heading, MARGIN, TICK_SIZE};
 use super::legend::{self, Legend, PENS, SOLID_PENS};
-use super::trace::{is_periodic, trace};
+use super::trace::{is_periodic, thinned, trace};
 use crate::axis::{Decimal, Purpose, Tick, ValueScale, WholeAxis, whole_label};
 use crate::draw::{Color, Pen, Rect, Scene, point};
 use crate::style::Scale;
@@ -36,6 +36,8 @@ pub(crate) struct Panel {
     pub quantity: String,
     /// For each name, its points from left to right.
     pub curves: Vec<Vec<DataPoint>>,
+    /// For each name, the lower and the upper edge of its band; or empty.
+    pub bands: Vec<[Vec<DataPoint>; 2]>,
 }
 
 /// A value, at a step or a cell.
@@ -79,7 +81,8 @@ impl Curves {
     }
 
     pub(super) fn scale_of(&self, panel: &Panel) -> ValueScale {
-        ValueScale::fit(panel.curves.iter().flatten().map(|point| point.value), Purpose::Curve, self.scale)
+        let lines = panel.curves.iter().chain(panel.bands.iter().flatten());
+        ValueScale::fit(lines.flatten().map(|point| point.value), Purpose::Curve, self.scale)
     }
 
     pub(super) fn horizontal_axis(&self) -> WholeAxis {
@@ -161,6 +164,13 @@ fn draw_curves(
 ) {
     let place =
         |DataPoint { at, value }| point(area.x_at(axis.position(at)), area.y_at(scale.position(value)));
+    for (pen, [lower, upper]) in pens.iter().filter_map(|&(curve, pen)| Some((pen, panel.bands.get(curve)?)))
+    {
+        let edge = |points: &[DataPoint]| thinned(&Vec::from_iter(points.iter().copied().map(place)));
+        if !lower.is_empty() {
+            scene.tint(edge(lower).into_iter().chain(edge(upper).into_iter().rev()).collect(), pen.color);
+        }
+    }
     for &(curve, pen) in pens {
         let trace = trace(&panel.curves[curve], scale, place);
         // Among many curves, dots on the lines would hide the dashes that tell them apart.

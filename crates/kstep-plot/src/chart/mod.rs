@@ -8,6 +8,7 @@ pub(crate) mod heat;
 pub(crate) mod legend;
 pub(crate) mod paths;
 pub(crate) mod sketch;
+pub(crate) mod tornado;
 mod trace;
 
 pub(crate) use frame::Heading;
@@ -20,6 +21,7 @@ pub(crate) enum Chart {
     Bars(bars::Bars),
     Graph(graph::Graph),
     Paths(paths::Paths),
+    Tornado(tornado::Tornado),
 }
 
 impl Chart {
@@ -30,6 +32,7 @@ impl Chart {
             Self::HeatMap(heat::HeatMap { axis_titles: [rows, columns], .. }) => Some([columns, rows]),
             Self::Bars(bars) => Some([&mut bars.quantity, &mut bars.names_title]),
             Self::Paths(paths) => Some(paths.axis_titles.each_mut()),
+            Self::Tornado(tornado) => Some([&mut tornado.quantity, &mut tornado.names_title]),
             Self::Graph(_) => None,
         }
     }
@@ -41,6 +44,7 @@ impl Chart {
             Self::Bars(bars) => bars.lay_out(),
             Self::Graph(graph) => graph.lay_out(),
             Self::Paths(paths) => paths.lay_out(),
+            Self::Tornado(tornado) => tornado.lay_out(),
         }
     }
 }

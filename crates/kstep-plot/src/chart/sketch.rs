@@ -1,6 +1,8 @@
 //! A chart of one panel as plain numbers, for another library to draw.
 #![doc(hidden)]
 
+use super::bars::Bar;
+use super::curves::DataPoint;
 use super::{Chart, bars::Bars, curves::Curves, heat::HeatMap, legend::PENS, paths::Paths};
 use crate::axis::{Decimal, Purpose, ValueScale};
 
@@ -21,6 +23,8 @@ pub struct Sketch {
     pub is_log: [bool; 2],
     /// The name and the points of each curve or path.
     pub lines: Vec<(String, Vec<[f64; 2]>)>,
+    /// For each curve or bar, if there were draws: its places, each with its lower and its upper end.
+    pub intervals: Vec<Vec<[f64; 3]>>,
     /// The rows of a map, or one row of the lengths of bars.
     pub values: Vec<Vec<f64>>,
     /// The outer edges of a map.
@@ -33,14 +37,14 @@ fn place(units: i128, decimals: i128) -> f64 {
 }
 
 impl Chart {
-    /// `None` for several panels, a graph, or values that no double holds.
+    /// `None` for several panels, a graph, a tornado, or values that no double holds.
     pub(crate) fn sketch(self) -> Option<Sketch> {
         match self {
             Self::Curves(curves) => curves.sketch(),
             Self::HeatMap(map) => map.sketch(),
             Self::Bars(bars) => bars.sketch(),
             Self::Paths(paths) => Some(paths.sketch()),
-            Self::Graph(_) => None,
+            Self::Graph(_) | Self::Tornado(_) => None,
         }
     }
 }
@@ -57,8 +61,16 @@ impl Curves {
                 points.collect::<Option<_>>()?,
             ));
         }
+        let band = |[lower, upper]: &[Vec<DataPoint>; 2]| {
+            let ends = lower.iter().zip(upper);
+            ends.map(|(lower, upper)| {
+                Some([place(lower.at, self.decimals), lower.value.to_double()?, upper.value.to_double()?])
+            })
+            .collect()
+        };
         Some(Sketch {
             kind: "curves",
+            intervals: panel.bands.iter().map(band).collect::<Option<_>>()?,
             is_log: [self.horizontal_axis().is_logarithmic(), self.scale_of(panel).is_logarithmic()],
             labels: [self.along, panel.quantity.clone()],
             title: self.heading.title,
@@ -94,8 +106,13 @@ impl HeatMap {
 
 impl Bars {
     fn sketch(self) -> Option<Sketch> {
+        let interval = |(place, bar): (u32, &Bar)| {
+            let [lower, upper] = bar.interval?;
+            Some(vec![[place.into(), lower.to_double()?, upper.to_double()?]])
+        };
         Some(Sketch {
             kind: "bars",
+            intervals: (0..).zip(&self.bars).filter_map(interval).collect(),
             is_log: [false, self.value_scale().is_logarithmic()],
             values: vec![self.bars.iter().map(|bar| bar.value.to_double()).collect::<Option<_>>()?],
             names: [Vec::new(), self.bars.into_iter().map(|bar| bar.name).collect()],

@@ -62,7 +62,7 @@ impl Trace {
 }
 
 /// The ends of a line, and its highest and lowest point in each column of pixels, so that no spike is lost.
-fn thinned(line: &[Point]) -> Vec<Point> {
+pub(super) fn thinned(line: &[Point]) -> Vec<Point> {
     let column = |point: &Point| (point.x * PIXELS_PER_UNIT).floor();
     let mut kept = vec![line[0]];
     for run in line.chunk_by(|a, b| column(a) == column(b)) {

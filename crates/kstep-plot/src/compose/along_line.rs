@@ -52,7 +52,7 @@ impl Subject<'_> {
             decimals: 0,
             legend_title: String::new(),
             names,
-            panels: vec![Panel { quantity: self.quantity(), curves }],
+            panels: vec![Panel { quantity: self.quantity(), curves, bands: Vec::new() }],
         }
     }
 

@@ -20,7 +20,7 @@ impl Subject<'_> {
         let bar = |entry: &usize| {
             // The one step is in the title.
             let name = grouping.name(addresses[entry]).without_step().in_list();
-            Bar { name, value: values[*entry] }
+            Bar { name, value: values[*entry], interval: self.interval(addresses[entry]) }
         };
         let bars = chosen.iter().map(bar).collect();
         Bars {

@@ -5,12 +5,14 @@ mod as_bars;
 mod as_graph;
 mod as_matrix;
 mod as_paths;
+mod as_tornado;
 mod decimal;
 mod entry;
 mod moments;
 mod name;
 mod over_board;
 mod over_steps;
+mod study;
 mod words;
 
 use std::collections::HashSet;
@@ -47,6 +49,7 @@ struct Subject<'a> {
     /// The places of the steps or times that have rows, in ascending order; empty if the table has no such column.
     steps: Vec<i128>,
     moments: Moments,
+    study: study::Study<'a>,
 }
 
 /// A key whose cells are drawn where they lie on the board.
@@ -59,14 +62,20 @@ pub(crate) fn chart(answer: &Answer, query: &Query, board: Option<&Board>, style
     if let Some(reason) = why_not_drawable(answer, query) {
         return Err(Error::new(ErrorKind::Input, reason));
     }
+    let whole = answer;
+    let (simplified, study) = study::simplified(whole, query);
+    let answer = simplified.as_ref().unwrap_or(whole);
     let key = answer.table().key(KeyRole::Step);
-    let moments =
-        key.map(|key| Moments::of(key, query.get_time().and_then(Times::single))).unwrap_or_default();
+    let end = query.get_time().and_then(Times::single).filter(|_| !study.is_over_parameter);
+    let moments = key.map(|key| Moments::of(key, end)).unwrap_or_default();
     let places =
         |key| codes_with_rows(key).into_iter().map(move |code| moments.place(key.levels().get(code)));
-    let mut chart =
-        Subject { answer, query, board, style, steps: key.into_iter().flat_map(places).collect(), moments }
-            .chart()?;
+    let steps = key.into_iter().flat_map(places).collect();
+    let subject = Subject { answer, query, board, style, steps, moments, study };
+    let mut chart = match whole.baseline().filter(|_| subject.steps.len() < 2) {
+        Some(baseline) => Chart::Tornado(subject.as_tornado(whole, baseline)),
+        None => subject.chart()?,
+    };
     check_scales(&chart, answer, style)?;
     for (title, own) in chart.axis_titles().into_iter().flatten().zip([&style.x_label, &style.y_label]) {
         own.iter().for_each(|own| title.clone_from(own));
@@ -160,7 +169,7 @@ impl<'a> Subject<'a> {
         if let (Gives::Walks, [walks, when, states]) = (self.answer.question().spec().gives, table.keys()) {
             return self.as_paths(walks, when, states).map(Chart::Paths);
         }
-        if let Some(matrix) = self.as_matrix() {
+        if let Some(matrix) = self.as_matrix().filter(|_| self.study.intervals.is_empty()) {
             return Ok(Chart::HeatMap(matrix));
         }
         Ok(match (self.places(), table.key(KeyRole::Step)) {
@@ -169,6 +178,12 @@ impl<'a> Subject<'a> {
             (_, Some(steps)) if self.steps.len() > 1 => Chart::Curves(self.over_steps(steps)),
             _ => Chart::Bars(self.as_bars()),
         })
+    }
+
+    /// The lower and the upper end of a number's draws.
+    fn interval(&self, entry::Address { row, column }: entry::Address) -> Option<[Decimal; 2]> {
+        let [lower, upper] = self.study.intervals.get(column)?.map(|ends| ends.value(row));
+        Some([decimal(lower.as_deref()?), decimal(upper.as_deref()?)])
     }
 
     /// Whether the values are shares of one mass, so that the small ones matter little.

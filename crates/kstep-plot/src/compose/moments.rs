@@ -23,8 +23,9 @@ impl Moments {
     /// For the times of a key, and perhaps a later one.
     pub(super) fn of(key: &KeyColumn, end: Option<&Number>) -> Self {
         let Levels::Times(times) = key.levels() else { return Self::default() };
-        let latest = end.or(times.last()).filter(|latest| !latest.is_zero());
-        Self { decimals: latest.map_or(0, |latest| DIGITS - 1 - exponent(latest)) }
+        // The values of a parameter may be negative.
+        let ends = [times.first(), end.or(times.last())].into_iter().flatten().filter(|end| !end.is_zero());
+        Self { decimals: ends.map(exponent).max().map_or(0, |largest| DIGITS - 1 - largest) }
     }
 
     pub(super) fn place(self, moment: Level) -> i128 {

@@ -25,11 +25,31 @@ impl Subject<'_> {
             }
             let at = places[steps.codes()[entry.address.row] as usize];
             panels[entry.address.column].curves[curve].push(DataPoint { at, value: decimal(&entry.value) });
+            if let Some(interval) = self.interval(entry.address) {
+                let bands = &mut panels[entry.address.column].bands;
+                bands.resize_with(groups.len().max(bands.len()), Default::default);
+                bands[curve]
+                    .iter_mut()
+                    .zip(interval)
+                    .for_each(|(edge, value)| edge.push(DataPoint { at, value }));
+            }
+        }
+        // The values of a parameter come in the order in which they were given.
+        for panel in &mut panels {
+            panel
+                .curves
+                .iter_mut()
+                .chain(panel.bands.iter_mut().flatten())
+                .for_each(|line| line.sort_by_key(|point| point.at));
         }
         self.restore_zeros(&mut panels, groups.len());
         Curves {
             heading: self.heading(),
-            along: capitalized(steps.header()),
+            along: if self.study.is_over_parameter {
+                steps.header().into()
+            } else {
+                capitalized(steps.header())
+            },
             decimals: self.moments.decimals,
             scale: self.value_scale(),
             x_scale: self.style.x_scale,
@@ -44,6 +64,7 @@ impl Subject<'_> {
         Panel {
             quantity: if column == 0 { self.quantity() } else { capitalized(header) },
             curves: Vec::new(),
+            bands: Vec::new(),
         }
     }
 
@@ -54,7 +75,11 @@ impl Subject<'_> {
             let lacks_rows = panels[0].curves[curve].len() < self.steps.len();
             if lacks_rows {
                 for panel in panels.iter_mut() {
-                    panel.curves[curve] = with_zeros(&panel.curves[curve], &self.steps, everywhere);
+                    for line in
+                        panel.bands.get_mut(curve).into_iter().flatten().chain([&mut panel.curves[curve]])
+                    {
+                        *line = with_zeros(line, &self.steps, everywhere);
+                    }
                 }
             }
         }

@@ -27,30 +27,41 @@ impl Subject<'_> {
         let rate = self.query.get_discount_rate().map(|rate| format!("discount rate {rate}"));
         let setting: Vec<_> =
             [self.board.map(Board::caption), start, given, rate].into_iter().flatten().collect();
-        let details = if setting.is_empty() { vec![] } else { vec![capitalized(&setting.join(", ")) + "."] };
+        let mut details =
+            if setting.is_empty() { vec![] } else { vec![capitalized(&setting.join(", ")) + "."] };
+        let percent =
+            |level: Number| format!("With the central {}% of the draws.", &level * &Number::from(100));
+        details.extend(self.query.interval_level().map(percent));
         Heading { title: self.style.title.clone().unwrap_or_else(|| self.title()), details }
     }
 
     fn title(&self) -> String {
         let key = self.table().key(KeyRole::Step).filter(|_| self.steps.len() == 1);
         let only = key.map(|key| key.level(0));
-        let (number, name, units) = match self.query.get_time() {
-            Some(times) => {
-                let time = times.single().or(only.and_then(Level::time));
+        let (number, name, units) = match self.answer.is_continuous() {
+            true => {
+                let time =
+                    self.query.get_time().and_then(kstep::Times::single).or(only.and_then(Level::time));
                 (time.map(Number::to_string), "time", ["unit of time", "units of time"])
             }
-            None => {
+            false => {
                 let step = self.query.get_steps().and_then(Steps::single).or(only.and_then(Level::integer));
                 (step.map(|step| whole_label(step.into())), "step", ["step", "steps"])
             }
         };
+        let own_horizons = self.answer.plan().own_horizons();
+        let number = number
+            .or_else(|| own_horizons.first().filter(|_| own_horizons.len() == 1).map(Number::to_string));
+        let has_steps = self.table().key(KeyRole::Step).is_some() && !self.study.is_over_parameter;
+        let usual = self.query.title_words();
         let words = TitleWords {
+            over_all_time: usual.over_all_time && own_horizons.is_empty() && !has_steps,
             steps: number.as_ref().map(|number| format!("{number} {}", units[usize::from(number != "1")])),
             when: number.map_or_else(|| format!("each {name}"), |number| format!("{name} {number}")),
             target: self.query.get_to().map(|to| self.quoted(to)),
             noun: self.noun(),
             has_last_key: self.last_key_header().is_some(),
-            ..self.query.title_words()
+            ..usual
         };
         let question = self.answer.question();
         question.spec().title.map_or_else(|| capitalized(&question.to_string()), |title| title(&words))
@@ -58,6 +69,11 @@ impl Subject<'_> {
 
     /// What the values measure.
     pub(super) fn quantity(&self) -> String {
+        self.study.quantity.map_or_else(|| self.own_quantity(), String::from)
+    }
+
+    /// What the question's own values measure.
+    pub(super) fn own_quantity(&self) -> String {
         match self.query.quantity() {
             "Steps" if self.answer.is_continuous() => "Time",
             quantity => quantity,

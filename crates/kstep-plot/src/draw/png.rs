@@ -3,6 +3,7 @@
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
 use super::font::Glyph;
+use super::scene::TINT_OPACITY;
 use super::{Color, Image, PIXELS_PER_UNIT, Pen, Point, Rect, Scene, Shape, Text, font};
 
 pub(crate) fn encode(scene: &Scene) -> Vec<u8> {
@@ -14,6 +15,7 @@ pub(crate) fn encode(scene: &Scene) -> Vec<u8> {
             Shape::Fill(area, color) => {
                 paint_image(&mut pixmap, &Image { area: *area, columns: 1, cells: vec![*color] });
             }
+            Shape::Tint(outline, color) => paint_tint(&mut pixmap, outline, *color),
             Shape::Lines(lines, pen) => paint_lines(&mut pixmap, lines, pen),
             Shape::Dot(Point { x, y }, radius, color) => {
                 let mut path = PathBuilder::new();
@@ -66,6 +68,17 @@ fn paint(Color([red, green, blue]): Color) -> Paint<'static> {
 fn fill_path(pixmap: &mut Pixmap, path: PathBuilder, color: Color, transform: Transform) {
     if let Some(path) = path.finish() {
         pixmap.fill_path(&path, &paint(color), FillRule::Winding, transform, None);
+    }
+}
+
+fn paint_tint(pixmap: &mut Pixmap, outline: &[Point], Color([red, green, blue]): Color) {
+    let mut path = PathBuilder::new();
+    path.move_to(outline[0].x as f32, outline[0].y as f32);
+    outline[1..].iter().for_each(|corner| path.line_to(corner.x as f32, corner.y as f32));
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(red, green, blue, (255.0 * TINT_OPACITY).round() as u8);
+    if let Some(path) = path.finish() {
+        pixmap.fill_path(&path, &paint, FillRule::Winding, to_pixels(), None);
     }
 }
 

@@ -196,12 +196,17 @@ impl Image {
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
     Fill(Rect, Color),
+    /// The inside of a closed line, in a colour that lets what is behind it show.
+    Tint(Vec<Point>, Color),
     /// Several lines, each through its points, drawn with one pen.
     Lines(Vec<Vec<Point>>, Pen),
     Dot(Point, f64, Color),
     Text(Text),
     Image(Image),
 }
+
+/// How much of what is behind it a tint hides.
+pub(crate) const TINT_OPACITY: f64 = 0.18;
 
 /// Shapes on white paper, in the order in which they are painted.
 #[derive(Clone, Debug)]
@@ -215,6 +220,12 @@ pub(crate) struct Scene {
 impl Scene {
     pub(crate) fn fill(&mut self, area: Rect, color: Color) {
         self.shapes.push(Shape::Fill(area, color));
+    }
+
+    pub(crate) fn tint(&mut self, outline: Vec<Point>, color: Color) {
+        if outline.len() > 2 {
+            self.shapes.push(Shape::Tint(outline, color));
+        }
     }
 
     pub(crate) fn line(&mut self, from: Point, to: Point, pen: Pen) {

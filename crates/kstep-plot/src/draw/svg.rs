@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::scene::TINT_OPACITY;
 use super::{Anchor, Color, Image, PIXELS_PER_UNIT, Pen, Point, Rect, Scene, Shape, Text, font, png};
 
 /// The layout is measured in DejaVu Sans. The fallbacks are about as wide, or narrower.
@@ -36,6 +37,16 @@ impl Display for Document<'_> {
         for shape in shapes {
             match shape {
                 Shape::Fill(area, color) => write_fill(out, *area, *color),
+                Shape::Tint(outline, color) => {
+                    let corners = Vec::from_iter(
+                        outline.iter().map(|at| format!("{},{}", rounded(at.x), rounded(at.y))),
+                    );
+                    writeln!(
+                        out,
+                        r#"<polygon points="{}" fill="{color}" fill-opacity="{TINT_OPACITY}"/>"#,
+                        corners.join(" ")
+                    )
+                }
                 Shape::Lines(lines, pen) => write_lines(out, lines, pen),
                 Shape::Dot(Point { x, y }, radius, color) => {
                     let [x, y, radius] = [*x, *y, *radius].map(rounded);

@@ -27,6 +27,9 @@ pub struct Description {
     pub(crate) classes: Vec<ClassKind>,
     pub(crate) labels: Vec<String>,
     pub(crate) rewards: Vec<String>,
+    pub(crate) parameters: Vec<String>,
+    /// Whether the entries only sum up those of a model, which depend on the time in a state or have no last step.
+    pub(crate) is_outline: bool,
     /// Whether the entries are probabilities.
     pub(crate) is_stochastic: bool,
 }
@@ -205,6 +208,28 @@ impl Description {
         &self.rewards
     }
 
+    /// The names of a model file's parameters.
+    ///
+    /// ```
+    /// let answer = kstep::Board::square(3).ask(&kstep::Query::new(kstep::Question::Describe))?;
+    /// assert!(answer.description().unwrap().parameters().is_empty());
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn parameters(&self) -> &[String] {
+        &self.parameters
+    }
+
+    /// Refuses a model that its entries do not give in full.
+    #[doc(hidden)]
+    pub fn check_is_whole(&self) -> crate::Result<()> {
+        match self.is_outline {
+            true => Err(crate::input_error!(
+                "the model uses dwell, or step with no hold, so no table of its states holds all its moves"
+            )),
+            false => Ok(()),
+        }
+    }
+
     fn summary_of_class(&self, class: usize) -> String {
         let ClassKind { size, is_closed, period } = self.classes[class];
         let members = self.states().zip(&self.class_of).filter(|(_, own)| **own as usize == class);
@@ -262,7 +287,11 @@ impl fmt::Display for Description {
             writeln!(f, "changes at:   {}", first_few(later.iter().map(when), later.len()))?;
         }
         writeln!(f, "absorbing:    {}", first_few(self.absorbing(), self.absorbing().count()))?;
-        for (heading, names) in [("labels:       ", &self.labels), ("rewards:      ", &self.rewards)] {
+        for (heading, names) in [
+            ("labels:       ", &self.labels),
+            ("rewards:      ", &self.rewards),
+            ("parameters:   ", &self.parameters),
+        ] {
             if !names.is_empty() {
                 writeln!(f, "{heading}{}", first_few(names.iter(), names.len()))?;
             }

@@ -43,7 +43,7 @@ pub enum Levels {
     States(StateList),
     /// Whole numbers, such as steps.
     Integers(Vec<u64>),
-    /// Times, in ascending order.
+    /// Times, in ascending order; or the values of a parameter, in any.
     Times(Vec<Number>),
     /// Names, which may be the user's own text.
     Labels(Vec<String>),
@@ -264,7 +264,8 @@ impl KeyColumn {
             Level::Integer(number) | Level::State(State::Number(number)) => {
                 Some(Field::Integer(number as i64))
             }
-            Level::Time(time) => Some(Field::Time(time)),
+            Level::Time(time) if self.role == KeyRole::Step => Some(Field::Time(time)),
+            Level::Time(number) => Some(Field::Number(number)),
             Level::State(State::Cell(cell)) => {
                 coordinates = cell;
                 None

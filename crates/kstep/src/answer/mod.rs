@@ -84,6 +84,8 @@ pub(crate) enum Object {
     Guess(Guess),
     Lumping(Lumping),
     Description(Description),
+    /// For each row of derivatives, the value that they are of.
+    Baseline(Column),
 }
 
 impl Body {
@@ -195,6 +197,13 @@ impl Answer {
     pub fn description(&self) -> Option<&Description> {
         let Object::Description(description) = self.body.object.as_deref()? else { return None };
         Some(description)
+    }
+
+    /// For each row of a table of derivatives, the value that they are of.
+    #[doc(hidden)]
+    pub fn baseline(&self) -> Option<&Column> {
+        let Object::Baseline(values) = self.body.object.as_deref()? else { return None };
+        Some(values)
     }
 
     /// The result of [`Question::Lump`].

@@ -4,6 +4,7 @@ use std::fmt;
 
 use dashu_int::UBig;
 
+use crate::Number;
 use crate::message::Message;
 use crate::problem::Reduction;
 use crate::{message, words};
@@ -25,6 +26,8 @@ pub struct Plan {
     /// What the model was cut down to before any problem was set.
     pub(crate) reductions: Vec<Reduction>,
     pub(crate) stages: Vec<Stage>,
+    /// The last steps or times that a model gave the question, where that had none: one, or two that differ.
+    pub(crate) own_horizons: Vec<Number>,
 }
 
 /// One problem that was solved.
@@ -94,6 +97,12 @@ impl Plan {
     pub fn reduced_states(&self) -> String {
         let last = self.main_stage().and_then(|stage| stage.reductions.last()).or(self.reductions.last());
         last.map_or_else(|| self.states(), |(_, states)| states.to_string())
+    }
+
+    /// Empty unless a model gave the question its horizon. There are two if its scenarios gave it several.
+    #[doc(hidden)]
+    pub fn own_horizons(&self) -> &[Number] {
+        &self.own_horizons
     }
 
     /// The lines that it prints as, in parts.

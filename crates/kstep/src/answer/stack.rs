@@ -3,22 +3,46 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{KeyColumn, KeyRole, Level, Levels, StateList, Table, ValueColumn};
+use super::{KeyColumn, Level, Levels, StateList, Table, ValueColumn};
 
 impl Table {
-    /// The tables in turn, after a new first key that has a label for each. There must be at least one.
-    pub(crate) fn stacked(header: &str, labels: Vec<String>, tables: Vec<Self>) -> Self {
-        let codes = (0..).zip(&tables).flat_map(|(code, table)| std::iter::repeat_n(code, table.row_count()));
-        let case = KeyColumn::new(header, KeyRole::Case, Levels::Labels(labels)).with_codes(codes.collect());
+    /// The tables in turn, after some new keys that have a row for each. There must be at least one.
+    pub(crate) fn stacked(cases: &[KeyColumn], tables: Vec<Self>) -> Self {
+        let repeated = |case: &KeyColumn| {
+            let codes = case
+                .codes()
+                .iter()
+                .zip(&tables)
+                .flat_map(|(&code, table)| std::iter::repeat_n(code, table.row_count()));
+            case.clone().with_codes(codes.collect())
+        };
         let key = |position: usize| {
             stacked_key(&Vec::from_iter(tables.iter().map(|table| &table.keys()[position])))
         };
-        let keys = std::iter::once(case).chain((0..tables[0].keys().len()).map(key));
+        let keys = cases.iter().map(repeated).chain((0..tables[0].keys().len()).map(key));
         let values = tables[0].values().iter().enumerate().map(|(position, first)| {
             let rows = tables.iter().flat_map(|table| table.values()[position].column().iter());
             ValueColumn::new(first.header(), rows.map(|value| value.map(Cow::into_owned)).collect())
+        });
+        Self::new(keys.collect(), values.collect())
+    }
+
+    /// The same rows, in the order of the first so many keys and otherwise as they were.
+    pub(crate) fn sorted_by_keys(self, count: usize) -> Self {
+        let codes = |row: usize| self.keys()[..count].iter().map(move |key| key.codes()[row]);
+        let mut rows = Vec::from_iter(0..self.row_count());
+        rows.sort_by(|&one, &other| codes(one).cmp(codes(other)));
+        let keys = self
+            .keys()
+            .iter()
+            .map(|key| key.clone().with_codes(rows.iter().map(|&row| key.codes()[row]).collect()));
+        let values = self.values().iter().map(|values| {
+            ValueColumn::new(
+                values.header(),
+                rows.iter().map(|&row| values.column().value(row).map(Cow::into_owned)).collect(),
+            )
         });
         Self::new(keys.collect(), values.collect())
     }
@@ -44,12 +68,9 @@ fn union(parts: &[&Levels]) -> Levels {
         }))
     };
     let all = || parts.iter().flat_map(|part| part.iter());
-    let mut labels: Vec<String> = Vec::new();
-    for label in all().filter_map(Level::label) {
-        if !labels.iter().any(|known| known == label) {
-            labels.push(label.into());
-        }
-    }
+    let mut seen = FxHashSet::default();
+    let labels =
+        Vec::from_iter(all().filter_map(Level::label).filter(|label| seen.insert(*label)).map(String::from));
     match parts[0] {
         Levels::States(_) => Levels::States(states()),
         Levels::StatesThenLabels(..) => Levels::StatesThenLabels(states(), labels),

@@ -6,7 +6,8 @@ use super::{KeyColumn, KeyRole, Level, Levels, ValueColumn};
 use crate::number::Scalar;
 use crate::{Number, Real, Result, State, Value};
 
-/// Results in long form: the key columns (start, step, then state, fate, statistic or kind), then the values.
+/// Results in long form: the key columns (scenario, varied parameters, draw, start, step, then state, fate,
+/// statistic or kind), then the values.
 ///
 /// ```
 /// use kstep::{Board, Query, Question};
@@ -54,9 +55,11 @@ pub enum Field<'a> {
     Integer(i64),
     /// A time.
     Time(&'a Number),
+    /// The value of a parameter that is varied.
+    Number(&'a Number),
     /// A result.
     Value(&'a Value),
-    /// A hazard where nobody is alive.
+    /// No result, such as a hazard where nobody is alive.
     Empty,
 }
 
@@ -74,6 +77,10 @@ impl Table {
     pub(crate) fn with_values(mut self, values: ValueColumn) -> Self {
         self.values.push(values);
         Self::new(self.keys, self.values)
+    }
+
+    pub(crate) fn into_columns(self) -> (Vec<KeyColumn>, Vec<ValueColumn>) {
+        (self.keys, self.values)
     }
 
     /// The key columns, from the left.
@@ -284,7 +291,8 @@ impl<'a> Row<'a> {
         self.level(&[KeyRole::Fate, KeyRole::Quantity])?.label()
     }
 
-    /// The result. The rows of `sample` and `describe` have none, and count 1 each.
+    /// The result. The rows of `sample` and `describe` have none, and count 1 each. For a
+    /// [`sensitivity`](crate::Query::sensitivity) it is the derivative, which prints as `nan` where there is none.
     ///
     /// ```
     /// # use kstep::*;
@@ -294,8 +302,9 @@ impl<'a> Row<'a> {
     /// ```
     pub fn value(self) -> &'a Value {
         static ONE: Value = Value(Scalar::Integer(dashu_int::IBig::ONE));
+        static NO_NUMBER: Value = Value(Scalar::Real(Real::NAN));
         let Some(values) = self.table.values.first() else { return &ONE };
-        values.lend(self.index).expect("the first column of values has no gaps")
+        values.lend(self.index).unwrap_or(&NO_NUMBER)
     }
 
     /// The hazard, if it was asked for and somebody was alive before the step.

@@ -22,6 +22,11 @@ impl ValueColumn {
     /// The header of the chance of being lost at a step, given survival until then.
     pub const HAZARD: &str = "hazard";
 
+    /// The headers of the summary of some draws.
+    pub const SUMMARY: [&str; 4] = ["mean", "sd", "lower", "upper"];
+    /// The headers of a table of derivatives.
+    pub const SENSITIVITY: [&str; 4] = ["derivative", "elasticity", "at_low", "at_high"];
+
     /// Gives a column its header.
     pub fn new(header: impl Into<String>, column: Column) -> Self {
         Self { header: header.into(), column, unpacked: OnceLock::new() }

@@ -4,6 +4,7 @@
 //! it calls [`Budget::tick`] or [`Budget::pulse`], which stop it once it is late, too large or cancelled.
 
 mod memory;
+mod side_by_side;
 mod system;
 
 use std::cell::{Cell, OnceCell};

@@ -102,3 +102,20 @@ fn length_of_number(text: &str) -> usize {
     }
     length + usize::from(text[length..].starts_with('%'))
 }
+
+/// The parts of some text between those separators that are in no brackets and no quotes.
+pub(crate) fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
+    let mut depth = 0usize;
+    let mut quote = None;
+    let separates = |letter: char| {
+        match (quote, letter) {
+            (Some(open), _) => quote = (letter != open).then_some(open),
+            (None, '"' | '\'') => quote = Some(letter),
+            (None, '(') => depth += 1,
+            (None, ')') => depth = depth.saturating_sub(1),
+            (None, _) => return depth == 0 && letter == separator,
+        }
+        false
+    };
+    text.split(separates).map(str::trim).collect()
+}

@@ -2,21 +2,29 @@
 //!
 //! Arithmetic is exact wherever the result is rational, and otherwise carries its error. A truth is 1 or 0.
 
+mod circuit;
 mod elementary;
-mod files;
 mod lexer;
+mod lookup;
+mod op;
 mod parser;
 mod quantity;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub use files::{Files, Lookup};
-pub(crate) use quantity::Quantity;
+pub(crate) use circuit::{Circuit, Gate, Wire, choose, look_up};
+pub(crate) use lexer::split_outside_brackets;
+pub(crate) use lookup::LookupColumn;
+pub use lookup::{Lookup, Lookups};
+pub(crate) use op::Op;
+pub(crate) use quantity::{Outcome, Quantity, UNDECIDED, USUAL_BITS};
 use tree::Node;
 
 use crate::words::quoted;
 use crate::{Error, Result};
+
+pub(crate) const NO_READER: &str = "it names a file, so pass the query through kstep_io::with_files";
 
 /// What a name stands for. The number is the scope's own, and is given back to it for a value.
 #[derive(Clone, Copy)]
@@ -25,6 +33,16 @@ pub(crate) enum Variable {
     Truth(usize),
     /// The walker's state, which may also be compared with a name.
     State(usize),
+    /// A number or a truth, as a scenario has it.
+    Parameter(usize),
+}
+
+impl Variable {
+    fn number(self) -> usize {
+        let (Self::Number(number) | Self::Truth(number) | Self::State(number) | Self::Parameter(number)) =
+            self;
+        number
+    }
 }
 
 /// The names that a formula may use.
@@ -69,12 +87,12 @@ impl Fault {
 }
 
 impl Formula {
-    pub(crate) fn number(text: &str, scope: &mut dyn Scope, files: Option<&dyn Files>) -> Result<Self> {
+    pub(crate) fn number(text: &str, scope: &mut dyn Scope, files: Option<&dyn Lookups>) -> Result<Self> {
         let root = parser::parse(text, scope, files).map_err(|fault| fault.in_text(text))?;
         Ok(Self { text: text.into(), root })
     }
 
-    pub(crate) fn condition(text: &str, scope: &mut dyn Scope, files: Option<&dyn Files>) -> Result<Self> {
+    pub(crate) fn condition(text: &str, scope: &mut dyn Scope, files: Option<&dyn Lookups>) -> Result<Self> {
         let formula = Self::number(text, scope, files)?;
         formula.root.check_is_truth().map_err(|fault| fault.in_text(text))?;
         Ok(formula)
@@ -82,5 +100,10 @@ impl Formula {
 
     pub(crate) fn evaluate(&self, variables: Variables) -> Result<Quantity> {
         self.root.evaluate(variables).map_err(|fault| fault.in_text(&self.text))
+    }
+
+    /// The error of a failure at a place in the text.
+    pub(crate) fn fault(&self, at: usize, why: &str) -> Error {
+        Fault::new(at, why).in_text(&self.text)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, tokens};
 use super::tree::{FUNCTIONS, Kind, Node, Operator};
-use super::{Fault, Files, Quantity, Scope, Variable};
+use super::{Fault, LookupColumn, Lookups, NO_READER, Op, Quantity, Scope, Variable};
 use crate::words::{nearest, quoted};
 
 const MOST_CHARACTERS: usize = 10_000;
@@ -26,8 +26,9 @@ enum Level {
 /// A sign between two operands, its level, and that of its right operand.
 fn infix(token: &Token) -> Option<(Operator, Level, Level)> {
     let Token::Sign(sign) = *token else { return None };
-    let compare =
-        |less, equal, greater| (Operator::Compare([less, equal, greater]), Level::Comparison, Level::Sum);
+    let compare = |less, equal, greater| {
+        (Operator::Apply(Op::Compare([less, equal, greater])), Level::Comparison, Level::Sum)
+    };
     Some(match sign {
         "|" => (Operator::Or, Level::Or, Level::And),
         "&" => (Operator::And, Level::And, Level::Not),
@@ -37,11 +38,11 @@ fn infix(token: &Token) -> Option<(Operator, Level, Level)> {
         "!=" => compare(true, false, true),
         ">=" => compare(false, true, true),
         ">" => compare(false, false, true),
-        "+" => (Operator::Plus, Level::Sum, Level::Product),
-        "-" => (Operator::Minus, Level::Sum, Level::Product),
-        "*" => (Operator::Times, Level::Product, Level::Minus),
-        "/" => (Operator::Over, Level::Product, Level::Minus),
-        "^" => (Operator::Power, Level::Power, Level::Minus),
+        "+" => (Operator::Apply(Op::Plus), Level::Sum, Level::Product),
+        "-" => (Operator::Apply(Op::Minus), Level::Sum, Level::Product),
+        "*" => (Operator::Apply(Op::Times), Level::Product, Level::Minus),
+        "/" => (Operator::Apply(Op::Over), Level::Product, Level::Minus),
+        "^" => (Operator::Apply(Op::Power), Level::Power, Level::Minus),
         _ => return None,
     })
 }
@@ -51,10 +52,10 @@ struct Parser<'a> {
     next: usize,
     depth: usize,
     scope: &'a mut dyn Scope,
-    files: Option<&'a dyn Files>,
+    files: Option<&'a dyn Lookups>,
 }
 
-pub(super) fn parse(text: &str, scope: &mut dyn Scope, files: Option<&dyn Files>) -> Result<Node, Fault> {
+pub(super) fn parse(text: &str, scope: &mut dyn Scope, files: Option<&dyn Lookups>) -> Result<Node, Fault> {
     if let Some((at, _)) = text.char_indices().nth(MOST_CHARACTERS) {
         return Err(Fault::new(at, "a formula has at most 10,000 characters"));
     }
@@ -123,13 +124,13 @@ impl<'a> Parser<'a> {
         let (token, at) = self.tokens[self.next].clone();
         self.next += usize::from(token != Token::End);
         let kind = match token {
-            Token::Number(number) => Kind::Number(Quantity::exact(number.ratio())),
-            Token::Sign("-") => Kind::Negative(Box::new(self.expression(Level::Minus)?)),
+            Token::Number(number) => Kind::Number(Quantity::from(&number)),
+            Token::Sign("-") => Kind::Call(Op::Negative, vec![self.expression(Level::Minus)?]),
             Token::Sign("+") => return self.expression(Level::Minus),
             Token::Sign("!") => {
                 let negated = self.expression(Level::Not)?;
                 negated.check_is_truth()?;
-                Kind::Not(Box::new(negated))
+                Kind::Call(Op::Not, vec![negated])
             }
             Token::Sign("(") => {
                 let inside = self.expression(Level::Choice)?;
@@ -172,7 +173,10 @@ impl<'a> Parser<'a> {
         }
         self.expect(")")?;
         match function.arguments.contains(&arguments.len()) {
-            true => Ok(Kind::Call(function, arguments)),
+            true if function.op == Op::Log && arguments.len() == 2 => {
+                Ok(Kind::Call(Op::LogToBase, arguments))
+            }
+            true => Ok(Kind::Call(function.op, arguments)),
             false => Err(Fault::new(at, format!("write it as {name}({})", function.usage))),
         }
     }
@@ -181,32 +185,28 @@ impl<'a> Parser<'a> {
         let &Token::Text(file) = self.peek() else {
             return Err(self.fault("a file's name in quotes is missing, as in lookup('life.csv', x)"));
         };
-        let table = <dyn Files>::or_refuse(self.files).and_then(|files| files.lookup(file));
+        let table = self.files.ok_or_else(|| self.fault(NO_READER))?.lookup(file);
         let table = table.map_err(|error| self.fault(error.to_string()))?;
         self.next += 1;
         self.expect(",")?;
         let key = self.expression(Level::Choice)?;
         let mut column = 1;
         if self.takes(",") {
-            let width = table.lines.first().map_or(0, Vec::len);
+            let width = table.width();
             let found = match self.peek() {
                 Token::Text(name) | Token::Name(name) => {
-                    table.headings.iter().position(|heading| heading == name)
+                    table.headings().iter().position(|heading| heading == name)
                 }
                 Token::Number(number) => (0..width).find(|&column| *number == (column as i64 + 1).into()),
                 Token::Sign(_) | Token::End => None,
             };
-            let headings = Vec::from_iter(table.headings.iter().map(|heading| quoted(heading) + ", "));
+            let headings = Vec::from_iter(table.headings().iter().map(|heading| quoted(heading) + ", "));
             let choices = format!("{}a number from 1 to {width}", headings.concat());
             column =
                 found.ok_or_else(|| self.fault(format!("there is no such column; give one of {choices}")))?;
             self.next += 1;
         }
         self.expect(")")?;
-        let cell = |line: &[Option<crate::Number>], column: usize| {
-            Some(Quantity::exact(line.get(column)?.as_ref()?.ratio()))
-        };
-        let lines = table.lines.iter().filter_map(|line| Some((cell(line, 0)?, cell(line, column))));
-        Ok(Kind::Lookup(Box::new(key), lines.collect()))
+        Ok(Kind::Lookup(Box::new(key), LookupColumn { table, column }))
     }
 }

@@ -5,7 +5,10 @@ use std::cmp::Ordering;
 use dashu_base::BitTest;
 use dashu_int::IBig;
 
-use crate::number::{Float128, Ratio, Real};
+use crate::number::{Ball, Float128, Number, Ratio, Real, Scalar};
+
+/// Up to so many bits an irrational number is a [`Real`], and beyond them a [`Ball`], which is far slower.
+pub(crate) const USUAL_BITS: usize = 128;
 
 /// A longer fraction is rounded, so that no formula can take long.
 pub(super) const MOST_BITS: usize = 1 << 16;
@@ -14,10 +17,10 @@ const FARTHEST_EXPONENT: u128 = 1 << 62;
 
 pub(super) const TOO_LARGE: &str = "the result is beyond 10^(±10^18)";
 const BY_ZERO: &str = "it divides by zero";
-const UNDECIDED: &str = "the irrational numbers here are too close to be told apart";
+pub(crate) const UNDECIDED: &str = "the irrational numbers here are too close to be told apart";
 
 /// A result, or why there is none.
-pub(super) type Outcome = Result<Quantity, &'static str>;
+pub(crate) type Outcome = Result<Quantity, &'static str>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Quantity {
@@ -25,6 +28,24 @@ pub(crate) enum Quantity {
     /// Any other that is exact.
     Fraction(Ratio),
     Inexact(Real),
+    Wide(Box<Ball>),
+}
+
+impl From<&Number> for Quantity {
+    fn from(number: &Number) -> Self {
+        Self::exact(number.ratio())
+    }
+}
+
+impl From<Quantity> for Scalar {
+    fn from(quantity: Quantity) -> Self {
+        match quantity {
+            Quantity::Integer(integer) => Ratio::from(integer).into(),
+            Quantity::Fraction(ratio) => ratio.into(),
+            Quantity::Inexact(real) => Self::Real(real),
+            Quantity::Wide(ball) => Self::Wide(ball),
+        }
+    }
 }
 
 impl From<bool> for Quantity {
@@ -33,22 +54,23 @@ impl From<bool> for Quantity {
     }
 }
 
-pub(super) fn bits(ratio: &Ratio) -> usize {
+/// The bits of its numerator or of its denominator.
+pub(super) fn length(ratio: &Ratio) -> usize {
     ratio.numerator().bit_len().max(ratio.denominator().bit_len())
 }
 
 impl Quantity {
-    pub(super) const ZERO: Self = Self::Integer(0);
-    pub(super) const ONE: Self = Self::Integer(1);
+    pub(crate) const ZERO: Self = Self::Integer(0);
+    pub(crate) const ONE: Self = Self::Integer(1);
 
-    pub(super) fn half() -> Self {
+    pub(crate) fn half() -> Self {
         Self::Fraction(Ratio::from_parts(1.into(), 2u8.into()))
     }
 
     pub(crate) fn exact(ratio: Ratio) -> Self {
         match i64::try_from(ratio.numerator()) {
             Ok(integer) if ratio.is_int() => Self::Integer(integer),
-            _ if bits(&ratio) > MOST_BITS => Self::Inexact(Real::from_ratio(&ratio)),
+            _ if length(&ratio) > MOST_BITS => Self::Inexact(Real::from_ratio(&ratio)),
             _ => Self::Fraction(ratio),
         }
     }
@@ -70,7 +92,7 @@ impl Quantity {
         match self {
             &Self::Integer(integer) => Some(integer.into()),
             Self::Fraction(ratio) => Some(ratio.clone()),
-            Self::Inexact(_) => None,
+            Self::Inexact(_) | Self::Wide(_) => None,
         }
     }
 
@@ -81,6 +103,40 @@ impl Quantity {
             }
             Self::Fraction(ratio) => Real::from_ratio(ratio),
             &Self::Inexact(real) => real,
+            Self::Wide(ball) => ball.real(),
+        }
+    }
+
+    pub(super) fn wide(ball: Ball) -> Outcome {
+        Self::inexact(ball.real())
+            .map(|narrow| if narrow.is_true() { Self::Wide(Box::new(ball)) } else { narrow })
+    }
+
+    /// Exactly this double, as a float of so many bits.
+    pub(super) fn from_f64(value: f64, bits: usize) -> Option<Self> {
+        let real = Real::from_f64(value)?;
+        if bits <= USUAL_BITS { Self::inexact(real) } else { Self::wide(Ball::from_real(real, bits)) }.ok()
+    }
+
+    pub(super) fn ball(&self, bits: usize) -> Ball {
+        Scalar::from(self.clone()).ball(bits).expect("a quantity is finite")
+    }
+
+    pub(crate) fn to_f64(&self) -> f64 {
+        self.real().to_f64()
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Fraction(_))
+    }
+
+    /// The same number, rounded to so many bits if it is a longer fraction.
+    pub(crate) fn shortened(self, most_bits: usize) -> Self {
+        match &self {
+            Self::Fraction(ratio) if length(ratio) <= most_bits => self,
+            Self::Fraction(_) if most_bits <= USUAL_BITS => Self::Inexact(self.real()),
+            Self::Fraction(_) => Self::Wide(Box::new(self.ball(most_bits))),
+            _ => self,
         }
     }
 
@@ -95,31 +151,37 @@ impl Quantity {
         small: fn(i64, i64) -> Option<i64>,
         exact: fn(Ratio, Ratio) -> Ratio,
         inexact: fn(Real, Real) -> Real,
+        wide: fn(&Ball, &Ball) -> Ball,
     ) -> Outcome {
         if let (&Self::Integer(a), &Self::Integer(b)) = (self, other)
             && let Some(result) = small(a, b)
         {
             return Ok(Self::Integer(result));
         }
-        match self.ratio().zip(other.ratio()) {
-            Some((a, b)) => Ok(Self::exact(exact(a, b))),
-            None => Self::inexact(inexact(self.real(), other.real())),
+        match (self, other) {
+            (Self::Wide(ball), _) | (_, Self::Wide(ball)) => {
+                Self::wide(wide(&self.ball(ball.bits()), &other.ball(ball.bits())))
+            }
+            (Self::Inexact(_), _) | (_, Self::Inexact(_)) => {
+                Self::inexact(inexact(self.real(), other.real()))
+            }
+            _ => Ok(Self::exact(exact(self.ratio().unwrap_or_default(), other.ratio().unwrap_or_default()))),
         }
     }
 
-    pub(super) fn plus(&self, other: &Self) -> Outcome {
-        self.combine(other, i64::checked_add, |a, b| a + b, |a, b| a + b)
+    pub(crate) fn plus(&self, other: &Self) -> Outcome {
+        self.combine(other, i64::checked_add, |a, b| a + b, |a, b| a + b, Ball::plus)
     }
 
-    pub(super) fn minus(&self, other: &Self) -> Outcome {
-        self.combine(other, i64::checked_sub, |a, b| a - b, |a, b| a - b)
+    pub(crate) fn minus(&self, other: &Self) -> Outcome {
+        self.combine(other, i64::checked_sub, |a, b| a - b, |a, b| a - b, Ball::minus)
     }
 
-    pub(super) fn times(&self, other: &Self) -> Outcome {
-        self.combine(other, i64::checked_mul, |a, b| a * b, |a, b| a * b)
+    pub(crate) fn times(&self, other: &Self) -> Outcome {
+        self.combine(other, i64::checked_mul, |a, b| a * b, |a, b| a * b, Ball::times)
     }
 
-    pub(super) fn over(&self, other: &Self) -> Outcome {
+    pub(crate) fn over(&self, other: &Self) -> Outcome {
         if other.sign()? == Ordering::Equal {
             return Err(BY_ZERO);
         }
@@ -128,27 +190,30 @@ impl Quantity {
             |a, b| a.checked_div(b).filter(|quotient| quotient * b == a),
             |a, b| a / b,
             |a, b| a / b,
+            Ball::over,
         )
     }
 
-    pub(super) fn negated(&self) -> Self {
+    pub(crate) fn negated(&self) -> Self {
         match self {
             &Self::Integer(integer) if integer > i64::MIN => Self::Integer(-integer),
             &Self::Inexact(real) => Self::Inexact(-real),
+            Self::Wide(ball) => Self::Wide(Box::new(ball.negated())),
             exact => Self::exact(-exact.ratio().unwrap_or_default()),
         }
     }
 
     /// The error of an inexact one still holds, even if its sign is in doubt.
-    pub(super) fn abs(&self) -> Self {
+    pub(crate) fn abs(&self) -> Self {
         if self.real() < Real::ZERO { self.negated() } else { self.clone() }
     }
 
-    pub(super) fn sign(&self) -> Result<Ordering, &'static str> {
+    pub(crate) fn sign(&self) -> Result<Ordering, &'static str> {
         match self {
             Self::Integer(integer) => Ok(integer.cmp(&0)),
             Self::Fraction(ratio) => Ok(ratio.cmp(&Ratio::ZERO)),
-            Self::Inexact(real) => {
+            Self::Inexact(_) | Self::Wide(_) => {
+                let real = self.real();
                 real.partial_cmp(&Real::ZERO).filter(|_| real.relative_error() < 1.0).ok_or(UNDECIDED)
             }
         }
@@ -173,11 +238,10 @@ impl Quantity {
         let whole = match self {
             Self::Integer(_) => return Ok(self.clone()),
             Self::Fraction(ratio) => return Ok(Self::exact(ratio.floor().into())),
-            Self::Inexact(real) => match real.magnitude().exponent() {
+            Self::Inexact(_) | Self::Wide(_) => match self.real().magnitude().exponent() {
                 WHOLE_EXPONENT.. => return Err(UNDECIDED),
-                ..0 => -IBig::from(*real < Real::ZERO),
-                _ if *real < Real::ZERO => (-real.magnitude().ratio()).floor(),
-                _ => real.magnitude().ratio().floor(),
+                ..-1 => -IBig::from(self.real() < Real::ZERO),
+                _ => self.ball(USUAL_BITS).midpoint().floor(),
             },
         };
         let floor = Self::exact(whole.into());

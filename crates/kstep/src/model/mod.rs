@@ -2,12 +2,15 @@
 
 pub(crate) mod board;
 pub(crate) mod chain;
+pub(crate) mod definition;
+mod files;
 mod set;
 mod state;
 
 pub use board::{Axis, Board, Edge, Layer, Mark, Piece, Raster};
 pub(crate) use chain::scenario_place;
 pub use chain::{Chain, ChainBuilder, Rows, Weight};
+pub use files::Files;
 pub(crate) use set::Item;
 pub use set::Set;
 pub use state::State;

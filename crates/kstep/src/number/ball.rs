@@ -79,6 +79,10 @@ impl Ball {
         (units, rounded_up(self.radius + unit))
     }
 
+    pub(crate) fn radius(&self) -> Float128 {
+        self.radius
+    }
+
     pub(crate) fn bits(&self) -> usize {
         self.bits
     }

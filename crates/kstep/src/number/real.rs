@@ -67,6 +67,8 @@ const EXPONENT_LIMIT: u128 = 1 << 120;
 impl Real {
     pub(crate) const ZERO: Self = Self { magnitude: Float128::ZERO, error: 0.0, sign: Sign::Plus };
 
+    pub(crate) const NAN: Self = Self { magnitude: Float128::ONE, error: f64::INFINITY, sign: Sign::Plus };
+
     pub(crate) fn new(magnitude: Float128, error: f64) -> Self {
         if magnitude.is_zero() { Self::ZERO } else { Self { magnitude, error, sign: Sign::Plus } }
     }
@@ -335,7 +337,7 @@ impl Div for Real {
     /// A divisor that may be zero gives an infinite error, and a value that prints as `nan`.
     fn div(self, other: Self) -> Self {
         if other.magnitude().is_zero() {
-            return Self::new(Float128::ONE, f64::INFINITY);
+            return Self::NAN;
         }
         let error = if other.error < 1.0 { other.error / (1.0 - other.error) } else { f64::INFINITY };
         self.product(other, self.magnitude / other.magnitude, error)

@@ -81,7 +81,9 @@ impl NumberSystem {
     /// Brings an exact result into this system; anything else is left as it is.
     pub(crate) fn convert(self, scalar: Scalar) -> Result<Scalar> {
         match (self, &scalar) {
-            (Self::Float(_), Scalar::Fraction(_)) => Ok(scalar.real().map_or(scalar, Scalar::Real)),
+            (Self::Float(_), Scalar::Fraction(_) | Scalar::Wide(_)) => {
+                Ok(scalar.real().map_or(scalar, Scalar::Real))
+            }
             (Self::Mod(_), Scalar::Fraction(fraction)) => self.scalar(&fraction.clone().canonicalize()),
             _ => Ok(scalar),
         }
@@ -153,6 +155,22 @@ impl Scalar {
     #[inline]
     pub(crate) fn shortened(self) -> Self {
         if let Self::Real(real) = self { Self::Real(real.shortened()) } else { self }
+    }
+
+    /// The same value, which may be off by this share of itself as well. A count of steps is left alone.
+    pub(crate) fn widened(self, share: Float128) -> Self {
+        const GUARD_BITS: usize = 128;
+        match self {
+            Self::Real(real) => {
+                Self::Real(real + Real::at_most((real.magnitude() + real.absolute_error()) * share))
+            }
+            Self::Wide(_) | Self::Fraction(_) if !self.is_zero() => {
+                let ball =
+                    self.ball(share.exponent().unsigned_abs() as usize + GUARD_BITS).expect("it is finite");
+                ball.widened(ball.upper_bound() * share).into()
+            }
+            _ => self,
+        }
     }
 
     pub(crate) fn is_infinite(&self) -> bool {

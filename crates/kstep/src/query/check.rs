@@ -4,7 +4,7 @@ use super::option::OptionSpec;
 use super::variants::Variant;
 use super::{
     EFFORT_OPTIONS, Gives, Method, NUMBER_OPTIONS, Numbers, QUESTION_OPTIONS, Query, Question, Refusal,
-    VARIANT_OPTIONS,
+    STUDY_OPTIONS, VARIANT_OPTIONS,
 };
 use crate::message::{Mention, Message};
 use crate::words::Keywords;
@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Result, input_error};
 /// Every option of a query, in the order in which their values are checked.
 #[doc(hidden)]
 pub fn query_options() -> impl Iterator<Item = &'static OptionSpec<Query>> {
-    common_options().chain(VARIANT_OPTIONS.options)
+    common_options().chain(VARIANT_OPTIONS.options).chain(STUDY_OPTIONS.options)
 }
 
 fn common_options() -> impl Iterator<Item = &'static OptionSpec<Query>> {
@@ -24,7 +24,11 @@ impl Question {
     /// Whether the option has a meaning here. One that no question claims has a meaning everywhere.
     #[doc(hidden)]
     pub fn takes(self, option: &str) -> bool {
-        let claims = |question: &Self| question.spec().takes.contains(&option);
+        let is_of_values = ["draws", "level", "each-draw", "seed", "sensitivity"].contains(&option);
+        let claims = |question: &Self| {
+            let spec = question.spec();
+            spec.takes.contains(&option) || is_of_values && spec.gives_numbers() && !spec.counts
+        };
         claims(&self) || !Self::ALL.iter().any(claims)
     }
 
@@ -48,6 +52,20 @@ impl Query {
             return Err(Error::new(ErrorKind::Input, Message::template(fault)));
         }
         self.check_method()
+    }
+
+    pub(crate) fn check_for_board(&self) -> Result<()> {
+        match STUDY_OPTIONS
+            .options
+            .iter()
+            .take_while(|_| self.study.is_some())
+            .find(|option| self.has(option))
+        {
+            Some(option) => {
+                Err(input_error!("{} is for a `chain`, and this is a board; leave it out", option.mention()))
+            }
+            None => Ok(()),
+        }
     }
 
     fn check_for_steps(&self) -> Result<()> {
@@ -86,7 +104,10 @@ impl Query {
 
     /// The options that may be at fault. Looking at every one would show in the time of a tiny question.
     fn options(&self) -> impl Iterator<Item = &'static OptionSpec<Self>> + use<> {
-        common_options().chain(if self.variant == Variant::default() { &[] } else { VARIANT_OPTIONS.options })
+        let variants = if self.variant == Variant::default() { &[] } else { VARIANT_OPTIONS.options };
+        let studies =
+            if self.study.is_none() && self.variant.seed.is_none() { &[] } else { STUDY_OPTIONS.options };
+        common_options().chain(variants).chain(studies)
     }
 
     fn has(&self, option: &OptionSpec<Self>) -> bool {

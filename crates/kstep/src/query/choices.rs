@@ -21,6 +21,8 @@ keywords! {
         End = "end",
         /// The mean of the other two answers: the half-cycle correction.
         Half = "half",
+        /// Steps 0 to K-1, each on the mean of its own distribution and the next.
+        LifeTable = "life-table",
     }
 }
 

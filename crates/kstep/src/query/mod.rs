@@ -11,6 +11,7 @@ mod reward;
 mod shape;
 mod spec;
 mod steps;
+mod study;
 mod times;
 mod variants;
 
@@ -18,19 +19,20 @@ pub use board::BOARD_OPTIONS;
 pub use check::query_options;
 pub use choices::{Numbers, Statistic, Timing};
 pub use effort::{EFFORT_OPTIONS, MAX_MEMORY, NUMBER_OPTIONS, THREADS};
-pub use option::{OptionGroup, OptionSpec, Setter, Spelling, Syntax};
+pub use option::{OptionGroup, OptionSpec, Setter, Spelling, Syntax, set_by_kind};
 pub use questions::Question;
 pub use reward::Reward;
 pub use shape::AnswerShape;
 pub use spec::{Gives, Group, QuestionSpec, Refusal, TitleWords};
 pub use steps::Steps;
+pub use study::{STUDY_OPTIONS, Scenario};
 pub use times::Times;
 pub use variants::VARIANT_OPTIONS;
 
 use std::sync::Arc;
 
 use crate::budget::Limits;
-use crate::formula::Files;
+use crate::model::Files;
 use crate::{Method, Number, Set};
 
 /// A question with its options, to put to a [`Board`](crate::Board) or a [`Chain`](crate::Chain).
@@ -58,11 +60,13 @@ pub struct Query {
     pub(crate) each: bool,
     pub(crate) hazard: bool,
     pub(crate) stat: Option<Vec<Statistic>>,
-    pub(crate) reward: Option<Reward>,
+    pub(crate) reward: Option<Arc<Reward>>,
     pub(crate) discount_rate: Option<Number>,
     pub(crate) timing: Option<Timing>,
     pub(crate) weights: Option<Vec<Number>>,
     pub(crate) variant: variants::Variant,
+    /// Few questions have any of these, and a small one is the quicker for not carrying them.
+    pub(crate) study: Option<Arc<study::Study>>,
     pub(crate) numbers: Numbers,
     pub(crate) tol: Option<f64>,
     pub(crate) digits: Option<usize>,
@@ -99,6 +103,7 @@ impl Query {
             timing: None,
             weights: None,
             variant: variants::Variant::default(),
+            study: None,
             numbers: Numbers::Auto,
             tol: None,
             digits: None,
@@ -169,7 +174,8 @@ impl Query {
     /// # Ok::<(), kstep::Error>(())
     /// ```
     pub fn steps(self, steps: impl Into<Steps>) -> Self {
-        Self { steps: Some(steps.into()), ..self }
+        let steps = Some(steps.into()).filter(|steps| !steps.is_endless());
+        if steps.is_none() { Self { steps, ..self }.for_ever() } else { Self { steps, ..self } }
     }
 
     /// The time, or several. It takes the place of the steps on a continuous chain.
@@ -186,7 +192,8 @@ impl Query {
     /// # Ok::<(), kstep::Error>(())
     /// ```
     pub fn time(self, time: impl Into<Times>) -> Self {
-        Self { time: Some(time.into()), ..self }
+        let time = Some(time.into()).filter(|time| !time.is_endless());
+        if time.is_none() { Self { time, ..self }.for_ever() } else { Self { time, ..self } }
     }
 
     /// Gives one answer for each state of the start, which then defaults to all states.
@@ -237,7 +244,7 @@ impl Query {
     /// # Ok::<(), kstep::Error>(())
     /// ```
     pub fn reward(self, reward: impl Into<Reward>) -> Self {
-        Self { reward: Some(reward.into()), ..self }
+        Self { reward: Some(Arc::new(reward.into())), ..self }
     }
 
     /// Divides the reward of step t by `(1 + rate)^t`.
@@ -309,7 +316,7 @@ pub const QUESTION_OPTIONS: OptionGroup<Query> = OptionGroup {
         OptionSpec {
             name: "steps",
             value_name: "K",
-            help: "Up to 10^18, as 1000, 1_000, 1e18 or 10^18; or several, as 0..100, 0..100:5 or 1,5,10",
+            help: "Up to 10^18, as 1000, 1_000, 1e18 or 10^18; or several, as 0..100, 0..100:5 or 1,5,10. inf lifts a model's own",
             set: Setter::Steps(Query::steps),
             is_given: Some(|query| query.steps.is_some()),
             if_missing: "give a number such as 100, or a range such as 0..100",
@@ -364,7 +371,7 @@ pub const QUESTION_OPTIONS: OptionGroup<Query> = OptionGroup {
         OptionSpec {
             name: "reward",
             value_name: "SPEC",
-            help: "Amounts such as \"a=36;b=-4\", the name of a reward in the model's files, a table or a raster",
+            help: "Amounts such as \"a=36;b=-4\", the name of a reward in the model's files, a table or a raster. Those of one kind add, if it is repeated [default: all of the model's]",
             set: Setter::Reward(Query::reward),
             is_given: Some(|query| query.reward.is_some()),
             if_missing: "give amounts such as \"a=36;b=-4\", a table, or the name of the model's reward",
@@ -373,11 +380,12 @@ pub const QUESTION_OPTIONS: OptionGroup<Query> = OptionGroup {
         OptionSpec {
             name: "discount-rate",
             value_name: "R",
-            help: "Divide the term of step or time t by (1+R)^t; as 0.03 or 3%",
-            set: Setter::Number(Query::discount_rate),
-            is_given: Some(|query| query.discount_rate.is_some()),
+            help: "Divide the term of step or time t by (1+R)^t; as 0.03 or 3%, or for each kind as \"cost=6%;qaly=1.5%\"",
+            set: Setter::ByKind(Query::discount_rate, Query::discount_rate_of),
+            is_given: Some(|query| query.discount_rate.is_some() || !query.study().discount_rates.is_empty()),
             fault: |query| {
-                let is_too_low = *query.discount_rate.as_ref()? <= Number::from(-1);
+                let of_kinds = query.study().discount_rates.iter().map(|(_, rate)| rate);
+                let is_too_low = of_kinds.chain(&query.discount_rate).any(|rate| *rate <= Number::from(-1));
                 is_too_low.then_some("`discount-rate` must be above -1, such as 0.03 or 3%")
             },
             ..OptionSpec::USUAL
@@ -385,7 +393,7 @@ pub const QUESTION_OPTIONS: OptionGroup<Query> = OptionGroup {
         OptionSpec {
             name: "timing",
             value_name: "WHEN",
-            help: "Which steps pay: start (0 to K-1, the default), end (1 to K) or half (the mean of the two)",
+            help: "Which steps pay: start (0 to K-1, the default), end (1 to K), half (the mean of the two) or life-table (0 to K-1, on the mean of each step's distribution and the next)",
             set: Setter::Parsed(Syntax::keywords::<Timing>(), |query, word| Ok(query.timing(word.parse()?))),
             is_given: Some(|query| query.timing.is_some()),
             ..OptionSpec::USUAL

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::Scenario;
 use crate::message::{Mention, Message};
 use crate::words::Keywords;
 use crate::{Error, Number, Piece, Result, Reward, Set, Statistic, Steps, Times};
@@ -52,6 +53,12 @@ pub enum Setter<T> {
     Times(fn(T, Times) -> T),
     /// An exact number.
     Number(fn(T, Number) -> T),
+    /// An exact number for all kinds of reward, or one for a kind; see [`set_by_kind`].
+    ByKind(fn(T, Number) -> T, fn(T, &str, Number) -> T),
+    /// Values for parameters, to which each use of the option adds.
+    Settings(fn(T, &str) -> T),
+    /// Scenarios, which the front end reads from a table.
+    Scenarios(fn(T, Vec<Scenario>) -> T),
     /// A list of exact numbers.
     Numbers(fn(T, Vec<Number>) -> T),
     /// A list of statistics.
@@ -74,6 +81,21 @@ pub enum Setter<T> {
     Text(fn(T, &str) -> T),
     /// Text that a type parses: most often, one of a few words.
     Parsed(Syntax, fn(T, &str) -> Result<T>),
+}
+
+/// Sets the numbers of text such as `3%` or `cost=6%;qaly=1.5%`.
+pub fn set_by_kind<T>(
+    target: T,
+    text: &str,
+    for_all: fn(T, Number) -> T,
+    for_kind: fn(T, &str, Number) -> T,
+) -> Result<T> {
+    text.trim().trim_end_matches(';').split(';').try_fold(target, |target, item| {
+        Ok(match item.rsplit_once('=') {
+            Some((kind, number)) => for_kind(target, kind.trim(), number.parse()?),
+            None => for_all(target, item.parse()?),
+        })
+    })
 }
 
 /// The text that a type parses.

@@ -21,6 +21,8 @@ pub struct Reward {
     pub(crate) text: Option<String>,
     pub(crate) kinds: Vec<String>,
     pub(crate) lines: Vec<RewardLine>,
+    /// Rewards that are paid as well. They have no others of their own.
+    others: Vec<Self>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +45,12 @@ impl Reward {
     /// # Ok::<(), kstep::Error>(())
     /// ```
     pub fn with_kinds<S: Into<String>>(kinds: impl IntoIterator<Item = S>) -> Self {
-        Self { text: None, kinds: kinds.into_iter().map(Into::into).collect(), lines: Vec::new() }
+        Self {
+            text: None,
+            kinds: kinds.into_iter().map(Into::into).collect(),
+            lines: Vec::new(),
+            others: Vec::new(),
+        }
     }
 
     /// Pays one amount of each kind for standing in a state of the set, from `step` on.
@@ -79,6 +86,29 @@ impl Reward {
         amounts: impl IntoIterator<Item = Number>,
     ) {
         self.lines.push(RewardLine { step, from, to: Some(to), amounts: amounts.into_iter().collect() });
+    }
+
+    /// Both rewards. Amounts of one kind add, and a reward of the model's own is of the kind that its name says.
+    ///
+    /// ```
+    /// use kstep::{Axis, Board, Query, Question, Reward};
+    ///
+    /// let reward = Reward::from("all=2").plus("1=3".into());
+    /// let query = Query::new(Question::Reward).start([1]).steps(1).reward(reward);
+    /// assert_eq!(Board::new([Axis::Finite(3)]).ask(&query)?.value().unwrap().to_string(), "5");
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    #[must_use]
+    pub fn plus(mut self, mut other: Self) -> Self {
+        let further = std::mem::take(&mut other.others);
+        self.others.push(other);
+        self.others.extend(further);
+        self
+    }
+
+    /// This and each reward that was added, of which only the text, the kinds and the lines count.
+    pub(crate) fn terms(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.others)
     }
 }
 

@@ -11,6 +11,7 @@ const MOST_STEPS: u64 = 1_000_000_000_000_000_000;
 /// One number of steps, or several, each up to 10^18.
 ///
 /// A range or a list gives a table, even if it has one member. Rows come in ascending order.
+/// The text `inf` stands for all time, which lifts the horizon of a model file.
 ///
 /// ```
 /// use kstep::Steps;
@@ -101,6 +102,11 @@ impl Steps {
         self.runs.iter().map(last).max()
     }
 
+    /// Whether this is `inf`.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.runs.is_empty() && !self.several
+    }
+
     /// How many steps there are, repeats included; an error if they are not valid.
     pub(crate) fn count(&self) -> Result<f64> {
         if self.runs.is_empty() {
@@ -134,6 +140,9 @@ impl FromStr for Steps {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("inf") {
+            return Ok(Self { runs: Vec::new(), several: false });
+        }
         let number = |text: &str| {
             u64::try_from(parse_integer(text)?)
                 .map_err(|_| Error::input(format!("{} is not between 0 and 10^18", quoted(text))))

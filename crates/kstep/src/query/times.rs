@@ -12,6 +12,7 @@ const LOG10_LATEST: i64 = 30;
 /// One time or several, each from 0 to 10^30, in the unit of a continuous chain's rates.
 ///
 /// A range or a list gives a table, even if it has one member. Rows come in ascending order.
+/// The text `inf` stands for all time, which lifts the horizon of a model file.
 ///
 /// ```
 /// use kstep::{Number, Times};
@@ -96,6 +97,11 @@ impl Times {
         self.runs.first().filter(|_| !self.several).map(|run| &run.first)
     }
 
+    /// Whether this is `inf`.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.runs.is_empty() && !self.several
+    }
+
     /// How many times there are, repeats included; an error if they are not valid.
     pub(crate) fn count(&self) -> Result<f64> {
         if self.runs.is_empty() {
@@ -129,6 +135,9 @@ impl FromStr for Times {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("inf") {
+            return Ok(Self { runs: Vec::new(), several: false });
+        }
         let number = |text: &str| {
             let whole = || Some(Number::from_ratio(parse_integer(text).ok()?.into()));
             text.parse().ok().or_else(whole).ok_or_else(|| {

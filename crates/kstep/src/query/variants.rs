@@ -139,7 +139,7 @@ impl Query {
         self
     }
 
-    /// Fixes the walks that `sample` draws; 0 by default.
+    /// Fixes the walks of `sample`, or the [`draws`](Self::draws); 0 by default.
     ///
     /// ```
     /// # use kstep::*;
@@ -285,7 +285,7 @@ pub const VARIANT_OPTIONS: OptionGroup<Query> = OptionGroup {
         OptionSpec {
             name: "seed",
             value_name: "S",
-            help: "A whole number that fixes the walks [default: 0]",
+            help: "A whole number that fixes the walks or the draws [default: 0]",
             set: Setter::Parsed(
                 Syntax { choices: &[], check: |text| seed(text).map(drop) },
                 |query, text| Ok(query.seed(seed(text)?)),

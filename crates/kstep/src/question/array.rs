@@ -9,10 +9,10 @@ use crate::problem::{BYTES_A_ROW, DoubleColumns, Entry, Results};
 use crate::{Result, Table};
 
 /// A start, a step and a key; or how many there are of each.
-pub(super) type Position = [usize; 3];
+pub(crate) type Position = [usize; 3];
 
 #[derive(Clone)]
-pub(super) struct ResultArray {
+pub(crate) struct ResultArray {
     pub shape: Position,
     /// One for each position, in order, so that they become a table with no copy.
     values: Column,
@@ -72,7 +72,7 @@ impl ResultArray {
     }
 
     #[inline]
-    pub(super) fn get(&self, position: Position) -> Scalar {
+    pub(crate) fn get(&self, position: Position) -> Scalar {
         self.values.get(offset(self.shape, position))
     }
 
@@ -85,6 +85,16 @@ impl ResultArray {
         self.set(position, self.get(position).plus(value));
     }
 
+    /// The values, in the order of their positions.
+    pub(crate) fn column(&self) -> &Column {
+        &self.values
+    }
+
+    /// The row of a position in that column.
+    pub(crate) fn offset(&self, position: Position) -> usize {
+        offset(self.shape, position)
+    }
+
     /// Every position, in order.
     pub(super) fn positions(&self) -> impl Iterator<Item = Position> + use<> {
         let [starts, steps, keys] = self.shape;
@@ -93,7 +103,7 @@ impl ResultArray {
         (0..starts).flat_map(of_start)
     }
 
-    pub(super) fn values(&self) -> impl Iterator<Item = Scalar> + Clone {
+    pub(crate) fn values(&self) -> impl Iterator<Item = Scalar> + Clone {
         (0..self.values.len()).map(|row| self.values.get(row))
     }
 

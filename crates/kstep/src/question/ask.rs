@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::context::Model;
+use super::guess;
 use super::route::Route;
-use super::{guess, scenarios};
 use crate::answer::Body;
 use crate::budget::{Budget, Limits};
 use crate::message::Mention;
@@ -22,7 +22,7 @@ const MARGIN_OF_SUMS: f64 = 1.1;
 const MARGIN_OF_QUOTIENTS: f64 = 20.0;
 /// A second try aims this many times below what the first showed to be needed, as far as 128 bits go.
 const MARGIN_OF_RETRY: f64 = 8.0;
-pub(super) const FINEST_TOLERANCE: f64 = 1e-30;
+pub(crate) const FINEST_TOLERANCE: f64 = 1e-30;
 /// Below this tolerance, the limit of 15 printed digits matters too.
 const FINEST_SURELY_PRINTED: f64 = 1e-13;
 /// How long exact arithmetic may try to settle a quantile that floating point could not.
@@ -43,6 +43,7 @@ impl Board {
     /// ```
     pub fn ask(&self, query: &Query) -> Result<Answer> {
         query.check(false)?;
+        query.check_for_board()?;
         ask(query, Model::Board(self), &Budget::new(&query.limits))
     }
 
@@ -66,30 +67,9 @@ impl Board {
     }
 }
 
-impl Chain {
-    /// Answers a question about this chain.
-    ///
-    /// ```
-    /// # use kstep::*;
-    /// # let mut builder = ChainBuilder::named();
-    /// # let up = builder.state("up")?;
-    /// # let down = builder.state("down")?;
-    /// # let half = builder.weight(&"0.5".parse()?)?;
-    /// # [up, down].into_iter().try_for_each(|to| builder.add(up, to, half))?;
-    /// let pump = builder.build()?; // It fails with chance 1/2 at each step.
-    /// let answer = pump.ask(&Query::new(Question::Lifetime).start("up"))?;
-    /// assert_eq!(answer.value().unwrap().to_string(), "2");
-    /// # Ok::<(), kstep::Error>(())
-    /// ```
-    pub fn ask(&self, query: &Query) -> Result<Answer> {
-        query.check(self.is_continuous())?;
-        let budget = Budget::new(&query.limits);
-        let ask_one = |chain: &Self| ask(query, Model::Chain(chain), &budget);
-        match &self.0.scenarios[..] {
-            [] => ask_one(self),
-            several => scenarios::ask_each(query, several, ask_one),
-        }
-    }
+/// Answers a checked query about one chain, whose entries are numbers.
+pub(crate) fn ask_chain(query: &Query, chain: &Chain, budget: &Budget) -> Result<Answer> {
+    ask(query, Model::Chain(chain), budget)
 }
 
 fn ask(query: &Query, model: Model, budget: &Budget) -> Result<Answer> {
@@ -257,7 +237,7 @@ impl Asking<'_> {
 
     fn briefly_in(&self, system: NumberSystem, seconds: f64) -> Result<Answer> {
         let time = Some(Duration::from_secs_f64(self.budget.seconds_left().clamp(0.0, seconds)));
-        let brief = Budget::new(&Limits { time, ..self.query.limits.clone() });
+        let brief = Budget::new(&Limits { time, ..self.budget.limits().clone() });
         Asking { budget: &brief, ..*self }.answer_in(system)
     }
 

@@ -9,7 +9,7 @@ use crate::answer::{Body, KeyColumn, StateList};
 use crate::budget::Budget;
 use crate::matrix::{Block, OUT, Vectors, members, without};
 use crate::message::{Message, Notes};
-use crate::number::{NumberSystem, Ratio};
+use crate::number::{Float128, NumberSystem, Ratio, Scalar};
 use crate::operator::Operator;
 use crate::plan::Planner;
 use crate::problem::{Entry, Function, Problem, Results};
@@ -102,6 +102,17 @@ impl<'a> Context<'a> {
 
     pub(super) fn note(&self, note: impl Into<Message>) {
         self.notes.borrow_mut().push(note);
+    }
+
+    /// The share by which the rounding of a model's irrational numbers may change a sum of non-negative terms.
+    pub(super) fn model_error(&self) -> Option<Float128> {
+        let Model::Chain(chain) = self.model else { return None };
+        Some(chain.0.extras.bound.as_ref()?.error).filter(|error| !error.is_zero())
+    }
+
+    /// Such a sum with that error, which must be counted before it is subtracted.
+    pub(super) fn widened(&self, sum: Scalar) -> Scalar {
+        self.model_error().into_iter().fold(sum, Scalar::widened)
     }
 
     pub(super) fn into_notes(self) -> Notes {
@@ -268,7 +279,7 @@ impl<'a> Context<'a> {
 }
 
 /// All the results of a problem, zeros included.
-pub(super) fn evaluate(planner: &mut Planner, problem: Problem) -> Result<ResultArray> {
+pub(crate) fn evaluate(planner: &mut Planner, problem: Problem) -> Result<ResultArray> {
     let shape = [problem.left.len(), problem.function.len(), problem.right.len()];
     ResultArray::reserve(shape, 1.0, planner.budget)?;
     Ok(ResultArray::of_results(shape, planner.results(problem)?, planner.system))

@@ -61,6 +61,8 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
         classes,
         labels: walk.space.label_names(),
         rewards: walk.space.reward_names(),
+        parameters: Vec::new(),
+        is_outline: false,
         is_stochastic: walk.operator.stochastic && walk.rates.is_none(),
     };
     planner.add_own_stage("graph", "no arithmetic", "classes depend only on which moves there are", began);

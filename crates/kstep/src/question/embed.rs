@@ -22,7 +22,7 @@ const REMEDY: &str = "use a smaller one";
 pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
     let Context { walk, budget, .. } = context;
     let began = budget.elapsed();
-    if walk.operator.varies_in_time() {
+    if walk.operator.varies_in_time() || walk.space.splits_states() {
         return Err(input_error!(
             "`chain`: the chain varies in time, and embed takes the table of one period; give one step's table"
         ));

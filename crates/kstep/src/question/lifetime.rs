@@ -64,6 +64,7 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
     let variances = || starts.iter().zip(&means).map(|(&start, mean)| moments.variance(start, mean));
     let mut quantiles = |level: &Ratio| {
         let at_once = endings.at_once.clone();
+        let level = &level_for_ties(context, level);
         let search = QuantileSearch {
             context,
             alive: &context.alive,
@@ -104,6 +105,12 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
         value: results.get(position),
     };
     Ok(context.table_of_entries(key, positions.map(entry).collect()).into())
+}
+
+/// A chance that equals the level reaches it, and must still do so once a model's entries are rounded.
+fn level_for_ties(context: &Context, level: &Ratio) -> Ratio {
+    let nearer_tail = || level.clone().min(Ratio::ONE - level);
+    level - context.model_error().map_or(Ratio::ZERO, |error| error.ratio() * nearer_tail())
 }
 
 fn tell_of_impossible_starts(context: &Context, possible: usize) -> Result<()> {
@@ -194,6 +201,9 @@ impl Moments {
             {
                 powers.add([start, 0, 0], &planner.system.scalar(chance)?);
             }
+        }
+        for position in powers.positions().filter(|_| has_spread && context.model_error().is_some()) {
+            powers.set(position, context.widened(powers.get(position)));
         }
         for start in (0..context.start.len()).filter(|_| is_conditional) {
             planner.system.check_divisor(&powers.get([start, 0, 0]))?;

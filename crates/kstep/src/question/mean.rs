@@ -44,7 +44,7 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
     for position @ [start, step, _] in means.positions() {
         let sum = |part: Part| {
             if (part as usize) < used {
-                sums.get([start, step, part as usize])
+                context.widened(sums.get([start, step, part as usize]))
             } else {
                 planner.system.zero()
             }

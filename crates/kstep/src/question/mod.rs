@@ -27,14 +27,19 @@ mod passage;
 mod quantile;
 mod reach;
 mod recurrence;
+mod resolve;
 mod reward;
 mod route;
 mod sample;
-mod scenarios;
 mod sets;
 mod survive;
 
+pub(crate) use array::ResultArray;
+pub(crate) use ask::{FINEST_TOLERANCE, ask_chain};
 use context::Context;
+pub(crate) use context::evaluate;
+pub(crate) use resolve::{Resolved, ResolvedKind, resolve};
+pub(crate) use reward::discounted;
 
 use crate::answer::Body;
 use crate::plan::Planner;

@@ -150,6 +150,7 @@ impl<'a> Passages<'a> {
     fn to_every_state(&self, planner: &mut Planner) -> Result<Option<(ResultArray, Vec<usize>)>> {
         let Self { context, alive, .. } = self;
         let is_irreducible = self.losing.is_none()
+            && !context.walk.space.splits_states()
             && (alive.clock.is_none() || alive.states > 1)
             && alive.states == context.walk.operator.states
             && matches!(&alive.closed_classes(context.budget)?[..], [only] if only.len() == alive.states);

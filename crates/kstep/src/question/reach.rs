@@ -32,7 +32,8 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
         planner.system,
         budget,
     )?;
-    if context.steps.is_none() && !walk.operator.varies_in_time() && !walk.has_start_copies {
+    let has_copies = walk.operator.varies_in_time() || walk.has_start_copies || walk.space.splits_states();
+    if context.steps.is_none() && !has_copies {
         ever(context, planner, &Vec::from_iter(members(&target)), &mut all)?;
     } else {
         planner.repeat(places.len(), |planner, key| {

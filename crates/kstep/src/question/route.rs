@@ -137,6 +137,11 @@ impl Route<'_> {
         let mut context = Context::new(query, model, needs, &walk, sets, steps, budget)?;
         context.times = times;
         let mut body = find(&context, &mut planner)?;
+        if let Some(error) = context.model_error() {
+            // A quotient has the errors of both its parts.
+            body.table.try_map(|value| Ok(value.widened(error.scaled(1))))?;
+            body.error = body.error.map(|own| own + printing_factor(0.0) * error.scaled(1).to_f64());
+        }
         if query.question.spec().adds_up && !context.heads.is_one() {
             body.table.scale(&system.scalar(&context.heads)?)?;
             // Other digits are now printed.
@@ -149,11 +154,16 @@ impl Route<'_> {
         let notes = context.into_notes();
         let accuracy = if planner.estimated { Accuracy::Estimate } else { Accuracy::Exact };
         let is_continuous = walk.rates.is_some();
-        let plan = Plan { states: walk.states, reductions: walk.reductions, stages: planner.stages };
+        let plan = Plan {
+            states: walk.states,
+            reductions: walk.reductions,
+            stages: planner.stages,
+            ..Plan::default()
+        };
         Ok(Answer { question: query.question, body, accuracy, plan, notes, is_continuous })
     }
 
-    fn needs<'a>(&'a self, everywhere: &'a Set, sets: &'a [(Origin, Cow<Set>)]) -> Needs<'a> {
+    pub(super) fn needs<'a>(&'a self, everywhere: &'a Set, sets: &'a [(Origin, Cow<Set>)]) -> Needs<'a> {
         let query = self.query;
         let spec = query.question.spec();
         let start = match spec.ignores_start_and_steps {

@@ -136,6 +136,11 @@ fn lost_set(query: &Query, to: Option<&Ending>, walk: &Walk, notes: &mut Notes) 
 pub(super) fn named_sets(query: &Query) -> Vec<(Origin, Cow<'_, Set>)> {
     let own = [(Origin::TARGET, &query.to), (Origin::LOST, &query.lost), (Origin::GIVEN, &query.given)];
     let own = own.into_iter().filter_map(|(origin, set)| Some((origin, Cow::Borrowed(set.as_ref()?))));
-    let paid = query.reward.iter().flat_map(reward::sets).map(|set| (reward::REWARD, Cow::Owned(set)));
+    let paid = query
+        .reward
+        .as_deref()
+        .into_iter()
+        .flat_map(reward::sets)
+        .map(|set| (reward::REWARD, Cow::Owned(set)));
     own.chain(paid).collect()
 }

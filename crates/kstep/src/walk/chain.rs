@@ -1,7 +1,9 @@
 //! Walks on chains.
 //!
-//! A chain that varies in time has several copies of each state, which all stand for it.
+//! A chain that varies in time has several copies of each state, and one that counts the time in a state splits it
+//! into parts. They all stand for it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dashu_int::UBig;
@@ -10,11 +12,13 @@ use super::chain_formula::ChainFormula;
 use super::timetable::{self, PhaseMatrix};
 use super::{Leak, Needs, Payments, Space, StateFormula, Walk, rates};
 use crate::budget::Budget;
-use crate::formula::{Files, Formula};
+use crate::formula::Formula;
 use crate::matrix::{OUT, Sparse, Values, members};
 use crate::message::Notes;
+use crate::model::Files;
 use crate::model::Item;
 use crate::model::Naming;
+use crate::model::chain::{Amounts, OwnReward, Tunnels};
 use crate::number::Ratio;
 use crate::operator::{Clock, Moves, Operator, Timetable};
 use crate::walk::Origin;
@@ -23,6 +27,8 @@ use crate::{Chain, Error, Number, Result, Set, input_error, message};
 
 struct ChainSpace {
     chain: Chain,
+    tunnels: Tunnels,
+    /// The number of states in a copy.
     states: usize,
     copies: usize,
     timetable: Arc<Timetable>,
@@ -53,7 +59,8 @@ impl Walk {
         let leaks = matrices
             .iter()
             .any(|matrix| (0..matrix.size()).any(|row| matrix.targets(row).last() == Some(&OUT)));
-        let states = data.names.len();
+        let tunnels = chain.tunnels();
+        let states = tunnels.len();
         // A change at or after the last step plays no part.
         let matters = |step: u64| step == 0 || needs.horizon.is_none_or(|horizon| u128::from(step) < horizon);
         let phases = data.phases.iter().map(|phase| phase.step).zip(&matrices);
@@ -77,6 +84,9 @@ impl Walk {
         let mut operator = Operator::new(Moves::Sparse(matrix), open, is_stochastic);
         operator.clock = rate.map(|rate| Clock::new(rate, chain.times().map(Number::ratio).collect()));
         let mut reductions = Vec::new();
+        if states > tunnels.named {
+            reductions.push(("split the states by the time spent in them", states));
+        }
         if copies > 1 {
             operator.timetable = Some(timetable.clone());
             reductions.push(("copied the states for the changes in time", copies * states));
@@ -85,6 +95,7 @@ impl Walk {
             operator,
             space: Box::new(ChainSpace {
                 chain: chain.clone(),
+                tunnels,
                 states,
                 copies,
                 timetable,
@@ -99,7 +110,7 @@ impl Walk {
                 .collect(),
             leak: if leaks { Leak::Named("leak") } else { Leak::Never },
             naming: Naming::States(data.names.clone()),
-            states: Some(states.into()),
+            states: Some(data.names.len().into()),
             reductions,
             notes,
         })
@@ -148,18 +159,18 @@ impl ChainSpace {
             let end = |text: &str, open: &str, far: usize| {
                 if numbered && text == open && first != last { Some(far) } else { number(text) }
             };
-            Some(end(first, "-inf", 0)? as u32..=end(last, "inf", self.states - 1)? as u32)
+            Some(end(first, "-inf", 0)? as u32..=end(last, "inf", names.len() - 1)? as u32)
                 .filter(|range| !range.is_empty())
         };
         if let Some(text) = item.condition() {
             let condition = ChainFormula::new(Formula::condition, text, &self.chain, self.files.as_deref())?;
-            for state in 0..self.states {
+            for state in 0..names.len() {
                 states.extend(condition.at(state)?.is_true().then_some(state as u32));
             }
             return Ok(());
         }
         match item {
-            Item::All => states.extend(0..self.states as u32),
+            Item::All => states.extend(0..names.len() as u32),
             Item::States(listed) => states.extend_from_slice(listed),
             _ => match (names.find(&name), self.label(&name)) {
                 (Some(state), _) => states.push(state as u32),
@@ -174,11 +185,11 @@ impl ChainSpace {
         let names = &self.chain.0.names;
         let labels = self.chain.0.extras.labels.iter().map(|label| label.0.clone());
         let help = match (numbered, labels.len()) {
-            (true, 0) => format!("the states are {} to {}", names.state(0), names.state(self.states - 1)),
+            (true, 0) => format!("the states are {} to {}", names.state(0), names.state(names.len() - 1)),
             (true, _) => format!(
                 "the states are {} to {}, and the nearest labels are {}",
                 names.state(0),
-                names.state(self.states - 1),
+                names.state(names.len() - 1),
                 nearest(name, labels)
             ),
             _ => format!(
@@ -205,17 +216,38 @@ impl ChainSpace {
         Ok(states)
     }
 
-    fn copies_of(&self, state: u32) -> impl Iterator<Item = u32> + use<> {
-        (state..(self.states * self.copies) as u32).step_by(self.states)
+    /// The parts of some of the user's states, in ascending order.
+    fn parts_of(&self, mut states: Vec<u32>) -> Vec<u32> {
+        if self.splits_states() {
+            states = states.into_iter().flat_map(|state| self.tunnels.parts(state)).collect();
+            states.sort_unstable();
+        }
+        states
+    }
+
+    fn in_every_copy(&self, parts: &[u32]) -> Vec<u32> {
+        (0..self.copies)
+            .flat_map(|copy| parts.iter().map(move |part| (copy * self.states) as u32 + part))
+            .collect()
+    }
+
+    fn absorbing_states(&self) -> Option<Vec<u32>> {
+        if let Some(bound) = &self.chain.0.extras.bound {
+            return Some(bound.absorbing.clone());
+        }
+        let matrices = &self.chain.probabilities().ok()?.matrices;
+        let stays = |&state: &u32| matrices.iter().all(|matrix| matrix.targets(state as usize) == [state]);
+        Some((0..self.states as u32).filter(stays).collect())
     }
 }
 
 impl Space for ChainSpace {
     fn indices(&self, set: &Set, origin: Origin) -> Result<Vec<u32>> {
-        let members = self.members(set, origin, true)?;
-        Ok((0..self.copies)
-            .flat_map(|copy| members.iter().map(move |state| (copy * self.states) as u32 + state))
-            .collect())
+        Ok(self.in_every_copy(&self.parts_of(self.members(set, origin, true)?)))
+    }
+
+    fn splits_states(&self) -> bool {
+        self.states > self.tunnels.named
     }
 
     fn keys(&self, set: &Set, origin: Origin, _: &Budget) -> Result<Vec<i64>> {
@@ -223,8 +255,8 @@ impl Space for ChainSpace {
     }
 
     fn keys_of(&self, live: &[bool], _: &Budget) -> Result<Vec<i64>> {
-        let mut seen = vec![false; self.states];
-        members(live).for_each(|index| seen[index % self.states] = true);
+        let mut seen = vec![false; self.tunnels.named];
+        members(live).for_each(|index| seen[self.tunnels.owner(index % self.states)] = true);
         Ok(members(&seen).map(|state| state as i64).collect())
     }
 
@@ -233,7 +265,8 @@ impl Space for ChainSpace {
     }
 
     fn observe(&self, key: &[i64]) -> Vec<(usize, Ratio)> {
-        self.copies_of(key[0] as u32).map(|index| (index as usize, Ratio::ONE)).collect()
+        let indices = self.in_every_copy(&self.parts_of(vec![key[0] as u32]));
+        indices.into_iter().map(|index| (index as usize, Ratio::ONE)).collect()
     }
 
     fn spread(&self, set: &Set, origin: Origin) -> Result<Vec<(u32, UBig)>> {
@@ -241,7 +274,7 @@ impl Space for ChainSpace {
     }
 
     fn push_key(&self, index: usize, keys: &mut Vec<i64>) {
-        keys.push((index % self.states) as i64);
+        keys.push(self.tunnels.owner(index % self.states) as i64);
     }
 
     fn items(&self, set: &Set) -> Result<Vec<(Set, Option<Number>)>> {
@@ -249,7 +282,9 @@ impl Space for ChainSpace {
     }
 
     fn is_everything(&self, set: &Set) -> bool {
-        self.copies == 1 && self.split(set).is_ok_and(|items| items == [(Item::All, None)])
+        self.copies == 1
+            && !self.splits_states()
+            && self.split(set).is_ok_and(|items| items == [(Item::All, None)])
     }
 
     fn shared(&self, [first, second]: [(&Set, Origin); 2]) -> Result<Option<String>> {
@@ -276,9 +311,7 @@ impl Space for ChainSpace {
 
     fn lost_anyway(&self, absorbing: bool, notes: &mut Notes) -> Option<Set> {
         const NAMED: usize = 6;
-        let matrices = &self.chain.probabilities().ok().filter(|_| absorbing)?.matrices;
-        let stays = |&state: &u32| matrices.iter().all(|matrix| matrix.targets(state as usize) == [state]);
-        let states: Vec<u32> = (0..self.states as u32).filter(stays).collect();
+        let states = absorbing.then(|| self.absorbing_states())??;
         if states.len() > 1 {
             let names = states
                 .iter()
@@ -311,21 +344,22 @@ impl Space for ChainSpace {
         self.chain.reward_names().map(String::from).collect()
     }
 
-    fn own_reward(&self, name: &str) -> Option<Payments> {
-        let own = self.chain.own_reward(name)?;
+    fn own_reward(&self, name: &str) -> Option<&OwnReward> {
+        self.chain.own_reward(name)
+    }
+
+    fn payments(&self, amounts: &Amounts, steps: Range<u128>) -> Payments {
         let mut payments = Payments::default();
-        for (state, amount) in &own.states {
-            payments.states.extend(self.copies_of(*state).map(|index| (index, amount.clone())));
+        for [copy, next] in timetable::copies_near(&self.timetable, steps) {
+            let in_copy = |copy: usize, state: u32| state.saturating_add((copy * self.states) as u32);
+            let standing =
+                amounts.states.iter().map(|(state, amount)| (in_copy(copy, *state), amount.clone()));
+            payments.states.extend(standing);
+            let moving = amounts.transitions.iter();
+            payments.moves.extend(
+                moving.map(|(from, to, amount)| (in_copy(copy, *from), in_copy(next, *to), amount.clone())),
+            );
         }
-        // A spare copy is held, as the last leg is.
-        let next_copies = timetable::copies(&self.timetable).map(|(_, next)| next).chain([self.copies - 1]);
-        let next_copies = Vec::from_iter(next_copies);
-        for (from, to, amount) in &own.transitions {
-            let entered = next_copies.iter().map(|next| to.saturating_add((next * self.states) as u32));
-            payments
-                .moves
-                .extend(self.copies_of(*from).zip(entered).map(|(from, to)| (from, to, amount.clone())));
-        }
-        Some(payments)
+        payments
     }
 }

@@ -1,6 +1,8 @@
-//! Formulas of a chain's state. They see each state's name and each label as a truth, and `state` as a number.
+//! Formulas of a chain's state. They see each state's name and each label as a truth, `state` as a number, and a
+//! model's parameters.
 
-use crate::formula::{Files, Formula, Quantity, Scope, Variable};
+use crate::formula::{Formula, Lookups, Outcome, Quantity, Scope, Variable};
+use crate::model::Files;
 use crate::words::quoted;
 use crate::{Chain, Number, Result, State};
 
@@ -11,10 +13,12 @@ enum Test<'a> {
     Is(usize),
     IsAmong(&'a [u32]),
     Number,
+    Parameter(usize),
 }
 
 struct StateNames<'a> {
     chain: &'a Chain,
+    parameters: &'a [(String, Outcome)],
     tests: Vec<Test<'a>>,
 }
 
@@ -24,53 +28,73 @@ impl Scope for StateNames<'_> {
         let label = || {
             data.extras.labels.iter().find(|(own, _)| own == name).map(|(_, members)| Test::IsAmong(members))
         };
-        let test =
-            data.names.find(name).map(Test::Is).or_else(label).or((name == STATE).then_some(Test::Number))?;
-        let variable = if matches!(test, Test::Number) { Variable::State } else { Variable::Truth };
+        let parameter = || self.parameters.iter().position(|(own, _)| own == name).map(Test::Parameter);
+        let number = (name == STATE).then_some(Test::Number);
+        let test = data.names.find(name).map(Test::Is).or_else(label).or_else(parameter).or(number)?;
+        let variable = match test {
+            Test::Is(_) | Test::IsAmong(_) => Variable::Truth,
+            Test::Number => Variable::State,
+            Test::Parameter(_) => Variable::Parameter,
+        };
         self.tests.push(test);
         Some(variable(self.tests.len() - 1))
     }
 
     fn names(&self) -> Vec<String> {
         let labels = self.chain.0.extras.labels.iter().map(|(name, _)| name.clone());
+        let parameters = self.parameters.iter().map(|(name, _)| name.clone());
         let named = self.chain.states().filter(|state| matches!(state, State::Name(_)));
-        labels.chain([STATE.into()]).chain(named.map(|state| state.to_string())).collect()
+        labels.chain(parameters).chain([STATE.into()]).chain(named.map(|state| state.to_string())).collect()
     }
 }
 
-pub(super) struct ChainFormula<'a> {
-    formula: Formula,
+pub(crate) struct ChainFormula<'a> {
+    pub formula: Formula,
     names: StateNames<'a>,
 }
 
 /// [`Formula::number`] or [`Formula::condition`].
-type Compile = fn(&str, &mut dyn Scope, Option<&dyn Files>) -> Result<Formula>;
+type Compile = fn(&str, &mut dyn Scope, Option<&dyn Lookups>) -> Result<Formula>;
 
 impl<'a> ChainFormula<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         compile: Compile,
         text: &str,
         chain: &'a Chain,
         files: Option<&dyn Files>,
     ) -> Result<Self> {
-        let mut names = StateNames { chain, tests: Vec::new() };
-        Ok(Self { formula: compile(text, &mut names, files)?, names })
+        let parameters = chain.0.extras.bound.as_ref().map_or(&[][..], |bound| &bound.parameters);
+        let mut names = StateNames { chain, parameters, tests: Vec::new() };
+        Ok(Self { formula: compile(text, &mut names, <dyn Files>::lookups(files))?, names })
+    }
+
+    /// For each variable, the position of the parameter that it is, if it is one.
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = Option<usize>> {
+        self.names
+            .tests
+            .iter()
+            .map(|test| if let &Test::Parameter(position) = test { Some(position) } else { None })
+    }
+
+    pub(crate) fn variable(&self, number: usize, state: usize) -> Outcome {
+        match self.names.tests[number] {
+            Test::Is(other) => Ok((state == other).into()),
+            Test::IsAmong(members) => Ok(members.binary_search(&(state as u32)).is_ok().into()),
+            Test::Number => match self.name(state).parse::<Number>() {
+                Ok(number) => Ok((&number).into()),
+                Err(_) => Err("its name is no number; a name in quotes is a condition"),
+            },
+            Test::Parameter(position) => self.names.parameters[position].1.clone(),
+        }
+    }
+
+    fn name(&self, state: usize) -> String {
+        self.names.chain.0.names.state(state).to_string()
     }
 
     pub(super) fn at(&self, state: usize) -> Result<Quantity> {
-        let name = || self.names.chain.0.names.state(state).to_string();
-        let variable = |number: usize| match self.names.tests[number] {
-            Test::Is(other) => Ok((state == other).into()),
-            Test::IsAmong(members) => Ok(members.binary_search(&(state as u32)).is_ok().into()),
-            Test::Number => {
-                let number = name()
-                    .parse::<Number>()
-                    .map_err(|_| "its name is no number; a name in quotes is a condition")?;
-                Ok(Quantity::exact(number.ratio()))
-            }
-        };
         self.formula
-            .evaluate(&variable)
-            .map_err(|error| error.within(format!("at the state {}", quoted(&name()))))
+            .evaluate(&|number| self.variable(number, state))
+            .map_err(|error| error.within(format!("at the state {}", quoted(&self.name(state)))))
     }
 }

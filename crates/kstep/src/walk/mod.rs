@@ -16,11 +16,12 @@ use std::sync::Arc;
 use dashu_int::UBig;
 
 pub(crate) use board::{Roamer, choose, marks, outline, running_sums};
+pub(crate) use chain_formula::ChainFormula;
 pub(crate) use space::{Origin, Payments, Space, StateFormula};
 
-use crate::formula::Files;
 use crate::matrix::{Sparse, Vectors};
 use crate::message::Notes;
+use crate::model::Files;
 use crate::model::Naming;
 use crate::number::Ratio;
 use crate::operator::Operator;

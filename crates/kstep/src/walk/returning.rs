@@ -3,6 +3,7 @@
 //! Such a start gets a copy, which has its moves and is in neither set. Nothing enters the copy, so every
 //! question is then asked as usual.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dashu_int::UBig;
@@ -11,6 +12,7 @@ use super::{Origin, Payments, Space, StateFormula, Walk};
 use crate::budget::Budget;
 use crate::matrix::{OUT, Sparse, SparseBuilder, members};
 use crate::message::Notes;
+use crate::model::chain::{Amounts, OwnReward};
 use crate::number::Ratio;
 use crate::operator::{Moves, Operator, Timetable};
 use crate::{Number, Result, Set};
@@ -180,13 +182,21 @@ impl Space for WithCopies {
         self.inner.lost_anyway(absorbing, notes)
     }
 
-    fn own_reward(&self, name: &str) -> Option<Payments> {
-        let Payments { states, mut moves } = self.inner.own_reward(name)?;
+    fn own_reward(&self, name: &str) -> Option<&OwnReward> {
+        self.inner.own_reward(name)
+    }
+
+    fn payments(&self, amounts: &Amounts, steps: Range<u128>) -> Payments {
+        let Payments { states, mut moves } = self.inner.payments(amounts, steps);
         moves.iter_mut().for_each(|(_, to, _)| *to = self.layout.moved(*to));
-        Some(Payments {
+        Payments {
             states: self.layout.with_copies(states, |(state, _)| state),
             moves: self.layout.with_copies(moves, |(from, ..)| from),
-        })
+        }
+    }
+
+    fn splits_states(&self) -> bool {
+        self.inner.splits_states()
     }
 
     fn reward_names(&self) -> Vec<String> {

@@ -1,11 +1,14 @@
 //! The way between the user's states and those of a walk.
 
+use std::ops::Range;
+
 use dashu_int::UBig;
 
 use super::Roamer;
 use crate::budget::Budget;
 use crate::formula::Quantity;
 use crate::message::{Message, Notes, ToMessage};
+use crate::model::chain::{Amounts, OwnReward};
 use crate::number::Ratio;
 use crate::{Number, Result, Set};
 
@@ -74,8 +77,18 @@ pub(crate) trait Space {
     fn lost_anyway(&self, absorbing: bool, notes: &mut Notes) -> Option<Set>;
 
     /// The reward of the model's own that has this name.
-    fn own_reward(&self, _name: &str) -> Option<Payments> {
+    fn own_reward(&self, _name: &str) -> Option<&OwnReward> {
         None
+    }
+
+    /// Some amounts of such a reward, wherever they can be paid in the `steps` for which they are in force.
+    fn payments(&self, _amounts: &Amounts, _steps: Range<u128>) -> Payments {
+        Payments::default()
+    }
+
+    /// Whether a state of the user's has several parts at once, by the time spent in it.
+    fn splits_states(&self) -> bool {
+        false
     }
 
     fn reward_names(&self) -> Vec<String> {
@@ -106,4 +119,11 @@ pub(crate) type StateFormula<'a> = Box<dyn Fn(&[i64]) -> Result<Quantity> + 'a>;
 pub(crate) struct Payments {
     pub states: Vec<(u32, Number)>,
     pub moves: Vec<(u32, u32, Number)>,
+}
+
+impl Payments {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.states.extend(other.states);
+        self.moves.extend(other.moves);
+    }
 }

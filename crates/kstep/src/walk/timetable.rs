@@ -3,6 +3,7 @@
 //! A short phase gets a copy for each step. A long one gets a copy that the walker is held in, and
 //! one more for its last step, so that the moves into the next phase are in the matrix too.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Needs;
@@ -26,7 +27,7 @@ pub(super) fn timetable(phases: &[PhaseMatrix], states: usize, needs: &Needs) ->
         false => phases.len().max(ALWAYS_SHORT) as u128 * if needs.each { states as u128 } else { 1 },
     };
     let mut legs: Vec<Leg> = Vec::new();
-    let mut push = |steps: std::ops::Range<u128>, held: bool| match legs.last_mut() {
+    let mut push = |steps: Range<u128>, held: bool| match legs.last_mut() {
         Some(last) if !last.held && !held => last.steps.end = steps.end,
         last => {
             let copy = last.map_or(0, |last| last.copy + last.copies());
@@ -45,10 +46,28 @@ pub(super) fn timetable(phases: &[PhaseMatrix], states: usize, needs: &Needs) ->
 }
 
 /// For each copy, its first step and the copy that its moves lead to.
-pub(super) fn copies(timetable: &Timetable) -> impl Iterator<Item = (u128, usize)> + '_ {
+fn copies(timetable: &Timetable) -> impl Iterator<Item = (u128, usize)> + '_ {
     timetable.legs.iter().flat_map(|leg| {
         (0..leg.copies()).map(|at| (leg.steps.start + at as u128, leg.copy + at + usize::from(!leg.held)))
     })
+}
+
+/// The copies that a walker can be in within a step of some `steps`, each with the one that its moves lead to.
+pub(super) fn copies_near(timetable: &Timetable, steps: Range<u128>) -> impl Iterator<Item = [usize; 2]> {
+    let near = steps.start.saturating_sub(1)..steps.end.saturating_add(1);
+    let of_leg = move |leg: &Leg| {
+        let [first, end] =
+            [near.start, near.end].map(|step| step.clamp(leg.steps.start, leg.steps.end) - leg.steps.start);
+        let offsets = if leg.held { 0..usize::from(first < end) } else { first as usize..end as usize };
+        let &Leg { copy, held, .. } = leg;
+        offsets.map(move |offset| [copy + offset, copy + offset + usize::from(!held)])
+    };
+    // A spare copy is held, as the last leg is.
+    timetable
+        .legs
+        .iter()
+        .flat_map(of_leg)
+        .chain(timetable.has_spare_copy.then(|| [timetable.final_copy(); 2]))
 }
 
 pub(super) fn matrix(phases: &[PhaseMatrix], timetable: &Timetable, budget: &Budget) -> Result<Sparse> {

@@ -226,6 +226,9 @@ impl<'a> Edges<'a> {
             if let Some(uses) = self.uses.get_mut(to) {
                 uses.is_entered = true;
             }
+            if let Some(column) = self.plan.count.filter(|&column| !row.get(column).is_empty()) {
+                self.builder.count(from, (to != LOSS).then_some(to), self.count(row.get(column)))?;
+            }
             match entry {
                 Entry::Sure(weight) => add_move(&mut self.builder, from, to, weight)
                     .map_err(|error| error.within(&self.origin.name))?,
@@ -236,6 +239,14 @@ impl<'a> Edges<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Only draws need a count, so one that cannot be read for sure is NaN, and is left for them to refuse.
+    fn count(&self, cell: &[u8]) -> f64 {
+        match Spelling::new(self.origin.separator).read(cell, String::new) {
+            Ok(Amount::Sure(count)) => count.to_f64(),
+            _ => f64::NAN,
+        }
     }
 
     /// Tells the builder a row's step or time, if the table has such a column.

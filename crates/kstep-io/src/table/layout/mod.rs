@@ -34,6 +34,8 @@ pub(super) struct EdgePlan {
     pub from: usize,
     pub to: usize,
     pub weight: Option<usize>,
+    /// The column that says how often each move was seen, beside that of the entries.
+    pub count: Option<usize>,
     pub step: Option<usize>,
     /// The column of times. Only rates have one, and in any other table it is not used.
     pub time: Option<usize>,

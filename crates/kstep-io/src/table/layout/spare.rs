@@ -10,12 +10,13 @@ use super::EdgePlan;
 use crate::table::amount::{self, Kind};
 use crate::table::columns::EdgeColumns;
 use crate::table::head::Head;
-use crate::table::heading::{Heading, words_of};
+use crate::table::heading::{Heading, key, words_of};
 use crate::table::role::is_label;
 use crate::table::text::quoted;
 
 /// A column with no more values than this may tell groups apart, however short the table.
 const FEW_GROUPS: usize = 12;
+const COUNTS: [&str; 7] = ["count", "counts", "n", "freq", "frequency", "events", "observed"];
 const YEARS: RangeInclusive<f64> = 1900.0..=2100.0;
 /// From here on, a whole number may be a date such as 202401, or a Unix time.
 const LEAST_PACKED_TIME: f64 = 190_001.0;
@@ -75,6 +76,8 @@ impl Spare<'_> {
             to,
             weight,
             step,
+            count: unused()
+                .find(|&column| weight.is_some() && COUNTS.contains(&key(self.heading(column)).as_str())),
             time: None,
             has_rates: false,
             width,

@@ -2,15 +2,19 @@
 
 mod advice;
 mod builder;
+mod derived;
 mod rates;
 mod rows;
 mod sums;
+mod tunnels;
 
 use std::sync::{Arc, OnceLock};
 
 pub use builder::{ChainBuilder, Weight};
+pub(crate) use derived::{Bound, Unbound};
 pub(crate) use rows::Probabilities;
 pub use rows::Rows;
+pub(crate) use tunnels::Tunnels;
 
 use super::{Names, State};
 use crate::matrix::{OUT, Sparse};
@@ -77,6 +81,19 @@ pub(crate) struct Extras {
     pub lines: Vec<u32>,
     /// What the reader has seen that would explain rows which do not sum to 1.
     pub cause_of_sums: Option<Message>,
+    pub counts: Vec<Count>,
+    /// A chain that has this has no phases, until a question gives its parameters their values.
+    pub unbound: Option<Unbound>,
+    pub bound: Option<Arc<Bound>>,
+}
+
+/// How often a move was seen.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Count {
+    pub step: u64,
+    pub from: u32,
+    pub to: u32,
+    pub times: f64,
 }
 
 impl Extras {
@@ -93,6 +110,15 @@ impl Extras {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OwnReward {
     pub name: String,
+    pub discount_rate: Option<Number>,
+    /// In ascending order of their steps, from 0.
+    pub schedule: Vec<Amounts>,
+}
+
+/// What a reward pays from one step on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Amounts {
+    pub step: u64,
     pub states: Vec<(u32, Number)>,
     /// From, to and amount; [`OUT`] stands for any state entered.
     pub transitions: Vec<(u32, u32, Number)>,
@@ -169,7 +195,7 @@ impl Chain {
     /// The entries as they were given, as step, from, to and weight, in that order. `None` is a
     /// move that loses the walker. Repeats are added up; a row of zeros shows as one zero entry.
     /// Scenarios come one after another. The weights of a continuous chain are rates, and its step is a
-    /// position among [`Chain::times`].
+    /// position among [`Chain::times`]. A model file has none, since its entries wait for a question.
     ///
     /// ```
     /// # use kstep::*;
@@ -287,7 +313,7 @@ impl Chain {
     /// # Ok::<(), kstep::Error>(())
     /// ```
     pub fn state_rewards(&self, name: &str) -> impl Iterator<Item = (usize, &Number)> {
-        self.own_reward(name)
+        self.first_amounts(name)
             .into_iter()
             .flat_map(|own| &own.states)
             .map(|(state, amount)| (*state as usize, amount))
@@ -303,7 +329,7 @@ impl Chain {
     /// # Ok::<(), kstep::Error>(())
     /// ```
     pub fn transition_rewards(&self, name: &str) -> impl Iterator<Item = (usize, Option<usize>, &Number)> {
-        let paid = self.own_reward(name).into_iter().flat_map(|own| &own.transitions);
+        let paid = self.first_amounts(name).into_iter().flat_map(|own| &own.transitions);
         paid.map(|(from, to, amount)| (*from as usize, unless_out(*to), amount))
     }
 
@@ -325,6 +351,20 @@ impl Chain {
     #[doc(hidden)]
     pub fn note_messages(&self) -> &[Message] {
         self.0.extras.notes.messages()
+    }
+
+    /// How often each move was seen, as step, from, to and count, where that is known.
+    #[doc(hidden)]
+    pub fn counts(&self) -> impl Iterator<Item = (u64, usize, Option<usize>, f64)> {
+        self.0
+            .extras
+            .counts
+            .iter()
+            .map(|count| (count.step, count.from as usize, unless_out(count.to), count.times))
+    }
+
+    fn first_amounts(&self, name: &str) -> Option<&Amounts> {
+        self.own_reward(name)?.schedule.first()
     }
 
     pub(crate) fn own_reward(&self, name: &str) -> Option<&OwnReward> {

@@ -6,12 +6,15 @@
 //! With rates, r is paid for each unit of time, and the discount is a rate of loss, `log(1 + R)`.
 
 mod divergence;
+mod kinds;
 mod schedule;
 mod timed;
 mod weighted;
 
 use dashu_base::BitTest;
-pub(super) use schedule::{REWARD, sets};
+pub(super) use kinds::kinds;
+use schedule::Part;
+pub(super) use schedule::{REWARD, schedule, sets};
 
 use super::array::{Position, ResultArray};
 use super::context::Context;
@@ -38,37 +41,31 @@ impl Totals {
 }
 
 pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
-    let query = context.query;
-    let reward = query.reward.as_ref().expect("the checks have asked for a reward");
-    let parts = schedule::parts(context, reward)?;
-    let rate = query.discount_rate.as_ref().map_or(Ratio::ZERO, Number::ratio);
-    if rate < Ratio::ZERO && context.steps.is_none() {
-        let horizon = Mention(if context.alive.clock.is_some() { "time" } else { "steps" });
-        return Err(input_error!("`discount-rate` is negative, so later steps weigh more; give {}", horizon));
-    }
-    let discounted = discounted(&context.alive, rate, planner.system)?;
-
-    let shape = [context.start.len(), context.steps.map_or(1, <[_]>::len), reward.kinds.len()];
+    let kinds = kinds(context)?;
+    let shape = [context.start.len(), context.steps.map_or(1, <[_]>::len), kinds.len()];
     let zeros = ResultArray::zeros(shape, planner.system, context.budget)?;
     let mut totals = Totals { gains: zeros.clone(), losses: zeros };
-    match &query.weights {
-        Some(weights) => weighted::add_up(context, planner, &discounted, &parts, weights, &mut totals)?,
-        None => timed::add_up(context, planner, &discounted, &parts, &mut totals)?,
-    }
-
-    let Totals { gains: mut net, mut losses } = totals;
-    if let Some(move_time) = discounted.move_time(planner.system)? {
-        for total in [&mut net, &mut losses] {
-            total.positions().for_each(|position| total.set(position, total.get(position).times(&move_time)));
+    // The kinds that have one discount rate share their work.
+    let rates = Vec::from_iter(kinds.iter().map(kinds::Kind::rate));
+    let mut parts = Vec::new();
+    for rate in
+        (0..kinds.len()).filter(|&kind| !rates[..kind].contains(&rates[kind])).map(|kind| &rates[kind])
+    {
+        let first = parts.len();
+        for kind in (0..kinds.len()).filter(|&kind| rates[kind] == *rate) {
+            parts.extend(schedule::parts(context, kind, &kinds[kind])?);
         }
+        add_up(context, planner, rate, &parts[first..], &mut totals)?;
     }
+    let Totals { gains: mut net, losses } = totals;
+
     // A net total may be near zero, so its error is measured against the sum of the magnitudes.
     let mut error = 0.0f64;
     let mut limit = None;
     let has_losses = losses.values().any(|loss| !loss.is_zero());
     for position in net.positions().take_while(|_| has_losses) {
-        let gain = &net.get(position);
-        let loss = &losses.get(position);
+        let gain = &context.widened(net.get(position));
+        let loss = &context.widened(losses.get(position));
         let total = if gain.is_infinite() && loss.is_infinite() {
             // Which of them wins is a matter of size, which residues do not have.
             if let NumberSystem::Mod(modulus) = planner.system {
@@ -89,11 +86,40 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
         }
     }
     let is_signed = planner.system.tolerance().is_some() && has_losses;
-    let key = (reward.kinds.len() > 1).then(|| KeyColumn::quantity("kind", reward.kinds.clone()));
+    let key = (kinds.len() > 1)
+        .then(|| KeyColumn::quantity("kind", kinds.iter().map(|kind| kind.name.into()).collect()));
     Ok(Body { error: is_signed.then_some(error), ..context.table(key, net).into() })
 }
 
-fn discounted(alive: &Operator, rate: Ratio, system: NumberSystem) -> Result<Operator> {
+/// Fills in the totals of the kinds that some parts are of.
+fn add_up(
+    context: &Context,
+    planner: &mut Planner,
+    rate: &Number,
+    parts: &[Part],
+    totals: &mut Totals,
+) -> Result<()> {
+    if rate.is_negative() && context.steps.is_none() {
+        let horizon = Mention(if context.alive.clock.is_some() { "time" } else { "steps" });
+        return Err(input_error!("`discount-rate` is negative, so later steps weigh more; give {}", horizon));
+    }
+    let discounted = discounted(&context.alive, rate.ratio(), planner.system)?;
+    match &context.query.weights {
+        Some(weights) => weighted::add_up(context, planner, &discounted, parts, weights, totals)?,
+        None => timed::add_up(context, planner, &discounted, parts, totals)?,
+    }
+    if let Some(move_time) = discounted.move_time(planner.system)? {
+        for total in [&mut totals.gains, &mut totals.losses] {
+            for position in total.positions().filter(|&[.., kind]| parts.iter().any(|part| part.kind == kind))
+            {
+                total.set(position, total.get(position).times(&move_time));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn discounted(alive: &Operator, rate: Ratio, system: NumberSystem) -> Result<Operator> {
     /// A relative error in the rate of loss counts at most as often as the walker moves, which is under 2^110 times.
     /// With so many bits to spare, it is far below any rounding.
     const SPARE_BITS: usize = 192;

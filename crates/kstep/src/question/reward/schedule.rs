@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use dashu_base::Abs;
 
+use super::kinds::Kind;
 use crate::matrix::{OUT, Sparse, Vectors};
 use crate::model::Item;
 use crate::number::Ratio;
@@ -66,54 +67,71 @@ fn is_raster(text: &str) -> bool {
 }
 
 /// The sets that a reward names on a board.
-pub(crate) fn sets(reward: &Reward) -> Vec<Set> {
-    let in_text = reward
-        .text
-        .iter()
-        .filter(|text| text.contains('=') || is_raster(text))
-        .map(|text| Set::from(text.as_str()));
-    let in_lines = reward.lines.iter().flat_map(|line| std::iter::once(&line.from).chain(&line.to).cloned());
-    in_text.chain(in_lines).collect()
+pub(crate) fn sets(reward: &Reward) -> impl Iterator<Item = Set> {
+    reward.terms().flat_map(|reward| {
+        let amounts = reward.text.iter().filter(|text| text.contains('=') || is_raster(text));
+        let in_lines =
+            reward.lines.iter().flat_map(|line| std::iter::once(&line.from).chain(&line.to).cloned());
+        amounts.map(|text| Set::from(text.as_str())).chain(in_lines)
+    })
 }
 
-pub(super) fn parts(context: &Context, reward: &Reward) -> Result<Vec<Part>> {
-    let changes = steps_of_change(reward)?;
+/// What a kind pays from each step at which that changes.
+pub(in crate::question) fn schedule(context: &Context, kind: &Kind) -> Result<Vec<(Range<u128>, Payments)>> {
+    let of_lines = kind.terms.iter().map(|term| steps_of_change(term.reward)).collect::<Result<Vec<_>>>()?;
+    let of_own = kind.terms.iter().filter_map(|term| term.own).flat_map(|own| &own.schedule);
+    let mut changes =
+        Vec::from_iter(of_lines.iter().flatten().copied().chain(of_own.map(|amounts| amounts.step)));
+    changes.sort_unstable();
+    changes.dedup();
     let has_times =
-        reward.kinds.len() > 1 && reward.kinds.iter().any(|kind| kind.eq_ignore_ascii_case("time"));
+        kind.name.eq_ignore_ascii_case("time") && kind.terms.iter().any(|term| term.reward.kinds.len() > 1);
     if (changes.len() > 1 || has_times) && context.walk.rates.is_some() {
         return Err(input_error!(
             "`reward`: on a chain of rates its amounts cannot change; leave out the column of steps or times, or rename \
              it if it is a kind of reward"
         ));
     }
-    if reward.kinds.is_empty() {
-        return Err(input_error!("`reward`: the table has no column of amounts"));
-    }
-    let mut parts = Vec::new();
+    let mut schedule = Vec::new();
     for (index, &step) in changes.iter().enumerate() {
         let steps = step.into()..changes.get(index + 1).map_or(u128::MAX, |&next| next.into());
-        for kind in 0..reward.kinds.len() {
-            let mut payments = of_lines(context, reward, step, kind)?;
-            if let Some(text) = &reward.text {
-                let Payments { states, moves } = of_text(context, text)?;
-                payments.states.extend(states);
-                payments.moves.extend(moves);
-            }
-            let part = |is_loss| Part {
-                kind,
-                is_loss,
-                steps: steps.clone(),
-                standing: Vectors::new(),
-                leaving: Vectors::new(),
-            };
-            let mut by_sign = [false, true].map(part);
-            distribute(context, payments, &mut by_sign)?;
-            parts.extend(
-                by_sign
+        let mut payments = Payments::default();
+        for (term, own_changes) in kind.terms.iter().zip(&of_lines) {
+            let latest = own_changes[own_changes.partition_point(|&change| change <= step) - 1];
+            payments.add(in_lines(context, term.reward, latest, term.column)?);
+            if let Some(own) = term.own {
+                let in_force =
+                    own.schedule[..own.schedule.partition_point(|amounts| amounts.step <= step)].last();
+                in_force
                     .into_iter()
-                    .filter(|part| !part.standing.entries.is_empty() || !part.leaving.entries.is_empty()),
-            );
+                    .for_each(|amounts| payments.add(context.walk.space.payments(amounts, steps.clone())));
+            } else if let Some(text) = &term.reward.text {
+                payments.add(in_text(context, text)?);
+            }
         }
+        schedule.push((steps, payments));
+    }
+    Ok(schedule)
+}
+
+/// The parts of the kind at one position.
+pub(super) fn parts(context: &Context, position: usize, kind: &Kind) -> Result<Vec<Part>> {
+    let mut parts = Vec::new();
+    for (steps, payments) in schedule(context, kind)? {
+        let part = |is_loss| Part {
+            kind: position,
+            is_loss,
+            steps: steps.clone(),
+            standing: Vectors::new(),
+            leaving: Vectors::new(),
+        };
+        let mut by_sign = [false, true].map(part);
+        distribute(context, payments, &mut by_sign)?;
+        parts.extend(
+            by_sign
+                .into_iter()
+                .filter(|part| !part.standing.entries.is_empty() || !part.leaving.entries.is_empty()),
+        );
     }
     Ok(parts)
 }
@@ -135,12 +153,10 @@ fn steps_of_change(reward: &Reward) -> Result<Vec<u64>> {
     Ok(steps)
 }
 
-/// Reads amounts such as `a=36;b=-4`, or finds a reward of the model's own.
-fn of_text(context: &Context, text: &str) -> Result<Payments> {
+/// Reads amounts such as `a=36;b=-4`.
+fn in_text(context: &Context, text: &str) -> Result<Payments> {
     let space = &context.walk.space;
-    if let Some(payments) = space.own_reward(text.trim()) {
-        return Ok(payments);
-    } else if is_raster(text)
+    if is_raster(text)
         && let Some(states) = space.raster_values(&Set::from(text), REWARD)?
     {
         return Ok(Payments { states, moves: Vec::new() });
@@ -166,7 +182,7 @@ fn of_text(context: &Context, text: &str) -> Result<Payments> {
 }
 
 /// What a table's lines for one step pay, in one kind.
-fn of_lines(context: &Context, reward: &Reward, step: u64, kind: usize) -> Result<Payments> {
+fn in_lines(context: &Context, reward: &Reward, step: u64, kind: usize) -> Result<Payments> {
     let mut payments = Payments::default();
     for line in reward.lines.iter().filter(|line| line.step == step) {
         if line.amounts.len() != reward.kinds.len() {

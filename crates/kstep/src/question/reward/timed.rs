@@ -87,19 +87,21 @@ fn terms<'a>(
     discount: &Ratio,
     parts: &'a [Part],
 ) -> Result<(Vec<Payment<'a>>, [Block; 2])> {
-    let payments: &[Paid] = match context.query.timing.unwrap_or_default() {
-        Timing::Start => &[Paid::Now],
-        Timing::End => &[Paid::Next],
-        Timing::Half => &[Paid::Now, Paid::Next],
+    // With each, whether it counts as a term of the next step.
+    let payments: &[(Paid, bool)] = match context.query.timing.unwrap_or_default() {
+        Timing::Start => &[(Paid::Now, false)],
+        Timing::End => &[(Paid::Next, true)],
+        Timing::Half => &[(Paid::Now, false), (Paid::Next, true)],
+        Timing::LifeTable => &[(Paid::Now, false), (Paid::Next, false)],
     };
     let share = Ratio::ONE / Ratio::from(payments.len());
     let mut terms = Vec::new();
     let mut blocks = [Vectors::new(), Vectors::new()];
     for part in parts {
-        for &paid in payments {
-            let (steps, factor) = match paid {
-                Paid::Now => (part.steps.clone(), share.clone()),
-                Paid::Next => (a_step_earlier(&part.steps), &share * discount),
+        for &(paid, is_later) in payments {
+            let (steps, factor) = match is_later {
+                false => (part.steps.clone(), share.clone()),
+                true => (a_step_earlier(&part.steps), &share * discount),
             };
             let is_endless = context.steps.is_none() && steps.end == FOR_EVER;
             let block = &mut blocks[usize::from(is_endless)];

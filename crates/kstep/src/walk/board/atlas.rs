@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::pattern::Patterns;
 use crate::budget::Budget;
-use crate::formula::Files;
 use crate::message::Message;
+use crate::model::Files;
 use crate::model::Item;
 use crate::model::board::map::{BLOCKED, LOST, Map};
 use crate::model::board::piece::{LONGEST_AXIS, MOST_AXES, Point, coordinate};

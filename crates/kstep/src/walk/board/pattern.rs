@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::atlas::Atlas;
-use crate::formula::{Files, Formula, Quantity, Scope, Variable};
+use crate::formula::{Formula, Quantity, Scope, Variable};
+use crate::model::Files;
 use crate::model::Item;
 use crate::model::board::piece::{MOST_AXES, Point};
 use crate::words::quoted;
@@ -57,7 +58,7 @@ impl Scope for CellNames<'_> {
 impl Atlas {
     /// A formula whose value is a number.
     pub(super) fn formula(&self, text: &str) -> Result<Formula> {
-        Formula::number(text, &mut CellNames(self), self.files.as_deref())
+        Formula::number(text, &mut CellNames(self), <dyn Files>::lookups(self.files.as_deref()))
     }
 
     pub(super) fn evaluate(&self, formula: &Formula, point: &Point) -> Result<Quantity> {
@@ -94,9 +95,11 @@ impl Atlas {
             return Ok(Some(number));
         }
         let pattern = match (item.condition(), self.raster(item)?) {
-            (Some(text), _) => {
-                Pattern::Condition(Formula::condition(text, &mut CellNames(self), self.files.as_deref())?)
-            }
+            (Some(text), _) => Pattern::Condition(Formula::condition(
+                text,
+                &mut CellNames(self),
+                <dyn Files>::lookups(self.files.as_deref()),
+            )?),
             (None, Some(raster)) => Pattern::Raster(raster),
             (None, None) => return Ok(None),
         };

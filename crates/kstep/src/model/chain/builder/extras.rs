@@ -3,6 +3,7 @@
 use super::ChainBuilder;
 use crate::matrix::OUT;
 use crate::message::Message;
+use crate::model::chain::{Amounts, Count};
 use crate::model::chain::{OwnReward, Rows};
 use crate::{Number, Result};
 
@@ -57,13 +58,17 @@ impl ChainBuilder {
         self.grow(1)
     }
 
-    fn own_reward(&mut self, name: &str) -> &mut OwnReward {
+    fn own_reward(&mut self, name: &str) -> &mut Amounts {
         let rewards = &mut self.extras.rewards;
         let known = rewards.iter().position(|reward| reward.name == name).unwrap_or_else(|| {
-            rewards.push(OwnReward { name: name.into(), ..OwnReward::default() });
+            rewards.push(OwnReward {
+                name: name.into(),
+                discount_rate: None,
+                schedule: vec![Amounts::default()],
+            });
             rewards.len() - 1
         });
-        &mut rewards[known]
+        &mut rewards[known].schedule[0]
     }
 
     /// Declares a reward of the model's own, even if it pays nothing.
@@ -124,6 +129,27 @@ impl ChainBuilder {
             reward.transitions.push((from as u32, to.map_or(OUT, |to| to as u32), amount.clone()));
         }
         self.grow(size_in_items(amount))
+    }
+
+    /// Says how often a move was seen, which [`Query::draws`](crate::Query::draws) needs. With no `to`, the move loses
+    /// the walker. The counts of one move add up.
+    ///
+    /// ```
+    /// let mut builder = kstep::ChainBuilder::numbered(0);
+    /// let half = builder.weight(&"1/2".parse()?)?;
+    /// for to in [0, 1] {
+    ///     builder.add(0, to, half)?;
+    ///     builder.count(0, Some(to), 40.0)?;
+    /// }
+    /// let query = kstep::Query::new(kstep::Question::Lifetime).start("0").draws(100);
+    /// assert_eq!(builder.build()?.ask(&query)?.table().columns(), ["value", "mean", "sd", "lower", "upper"]);
+    /// # Ok::<(), kstep::Error>(())
+    /// ```
+    pub fn count(&mut self, from: usize, to: Option<usize>, times: f64) -> Result<()> {
+        self.include(from.max(to.unwrap_or(0)))?;
+        let to = to.map_or(OUT, |to| to as u32);
+        self.extras.counts.push(Count { step: self.step, from: from as u32, to, times });
+        self.grow(1)
     }
 
     /// Sets the rule for rows that do not sum to 1.

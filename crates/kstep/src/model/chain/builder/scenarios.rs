@@ -1,5 +1,6 @@
 //! Several chains on the same states, collected side by side.
 
+use crate::model::chain::Count;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ struct Parked {
     name: String,
     steps: BTreeMap<u64, Entries>,
     lines: Vec<u32>,
+    counts: Vec<Count>,
 }
 
 impl Scenarios {
@@ -71,12 +73,14 @@ impl ChainBuilder {
         let parked = &mut self.scenarios.parked[self.scenarios.open];
         parked.steps = steps;
         parked.lines = std::mem::take(&mut self.extras.lines);
+        parked.counts = std::mem::take(&mut self.extras.counts);
     }
 
     fn unpark(&mut self, position: usize) {
         let parked = &mut self.scenarios.parked[position];
         self.other_steps = std::mem::take(&mut parked.steps);
         self.extras.lines = std::mem::take(&mut parked.lines);
+        self.extras.counts = std::mem::take(&mut parked.counts);
         self.scenarios.parked_phases -= self.other_steps.len();
         self.scenarios.open = position;
         if let Some(entries) = self.other_steps.remove(&self.step) {
@@ -102,6 +106,10 @@ impl ChainBuilder {
                 lines[state] = line;
             }
         }
+        let parked = self.scenarios.parked.iter_mut().flat_map(|parked| &mut parked.counts);
+        for end in parked.chain(&mut self.extras.counts).flat_map(|seen| [&mut seen.from, &mut seen.to]) {
+            *end = state_of.get(*end as usize).map_or(*end, |&state| state as u32);
+        }
         self.names = Names::Numbered { first: 0, count };
     }
 
@@ -109,7 +117,7 @@ impl ChainBuilder {
         self.park();
         self.extras.sort_sets();
         let parked = std::mem::take(&mut self.scenarios.parked);
-        let finish = |Parked { name, steps, lines }| (name, self.finish_steps(steps), lines);
+        let finish = |Parked { name, steps, lines, counts }| (name, self.finish_steps(steps), lines, counts);
         let finished: Vec<_> = parked.into_iter().map(finish).collect();
 
         let names = Arc::new(self.names.clone());
@@ -119,9 +127,9 @@ impl ChainBuilder {
         let with_own_values =
             |matrix: SparseBuilder| matrix.finish(values.clone()).mapped(0..names.len(), &same_states);
         let mut scenarios = Vec::new();
-        for (name, steps, lines) in finished {
+        for (name, steps, lines, counts) in finished {
             let (phases, notes) = self.phases(steps, &lines, Some(&name), with_own_values)?;
-            let mut extras = Extras { lines, ..self.extras.clone() };
+            let mut extras = Extras { lines, counts, ..self.extras.clone() };
             extras.notes.extend(notes);
             scenarios.push((name, Chain::of(names.clone(), phases, extras, Vec::new())));
         }

@@ -1,0 +1,199 @@
+//! The cases that a question is asked for: each scenario, with each combination of the values that are varied.
+
+use std::sync::Arc;
+
+use super::instance::Instance;
+use super::link::Linked;
+use super::settings::{self, MOST_CASES, Setting, Tables, too_many_cases};
+use crate::answer::{KeyColumn, KeyRole, Levels};
+use crate::budget::Budget;
+use crate::message::{Mention, Message};
+use crate::model::definition::{Definition, Settings};
+use crate::model::scenario_place;
+use crate::query::{Gives, Scenario as Listed};
+use crate::words::{nearest, quoted};
+use crate::{Chain, Error, Query, Result, input_error, message};
+
+/// About what a small answer takes until they are all stacked.
+const BYTES_A_CASE: f64 = 2000.0;
+
+struct Scenario<'a> {
+    name: Option<&'a str>,
+    chain: &'a Chain,
+    /// What a table of scenarios sets.
+    settings: Settings,
+}
+
+pub(super) struct Cases<'a> {
+    pub query: &'a Query,
+    scenarios: Vec<Scenario<'a>>,
+    settings: Vec<Setting>,
+    /// The scenario that stands for all of a model's.
+    example: Option<&'a str>,
+}
+
+impl<'a> Cases<'a> {
+    pub(super) fn new(chain: &'a Chain, query: &'a Query, budget: &Budget) -> Result<Self> {
+        let study = query.study();
+        let own =
+            |(name, chain): &'a (String, Chain)| Scenario { name: Some(name), chain, settings: Vec::new() };
+        let mut scenarios = Vec::from_iter(chain.0.scenarios.iter().map(own));
+        let mut settings = Vec::new();
+        if let Some((model, _)) = chain.definition() {
+            settings = settings::read(model, query).map_err(|error| error.at(Mention("set")))?;
+            if let Some(listed) = &study.scenarios {
+                scenarios =
+                    of_table(listed, chain, model, query).map_err(|error| error.at(Mention("scenarios")))?;
+            }
+        } else if study.scenarios.is_some() || !study.set.is_empty() {
+            let option = Mention(if study.set.is_empty() { "scenarios" } else { "set" });
+            return Err(input_error!(
+                "{} gives values to parameters, which only a model file has; leave it out",
+                option
+            ));
+        }
+        if scenarios.is_empty() {
+            scenarios.push(Scenario { name: None, chain, settings: Vec::new() });
+        }
+        let mut cases = Self { query, scenarios, settings, example: None };
+        if query.question.spec().gives == Gives::Description && chain.definition().is_some() {
+            cases.scenarios.truncate(1);
+            cases.example = cases.scenarios[0].name.take();
+        }
+        let count: f64 = cases.sizes().map(|size| size as f64).product();
+        if count > MOST_CASES as f64 {
+            return Err(too_many_cases().at(Mention("set")));
+        }
+        budget.limits().reserve(
+            count * BYTES_A_CASE,
+            &format!("an answer for each of {count} cases"),
+            "ask for fewer",
+        )?;
+        cases.check_question()?;
+        Ok(cases)
+    }
+
+    fn check_question(&self) -> Result<()> {
+        let question = self.query.question;
+        if question.spec().gives_numbers() || matches!(question.spec().gives, Gives::Walks | Gives::Rates) {
+            Ok(())
+        } else if self.scenarios[0].name.is_some() {
+            let example = nearest("", self.scenarios.iter().filter_map(|scenario| scenario.name));
+            Err(input_error!(
+                "{} takes one chain, and this has scenarios; choose one with `scenario`, such as {}",
+                question,
+                example
+            ))
+        } else if self.settings.iter().any(|setting| setting.levels.is_some()) {
+            Err(input_error!("{} takes one chain; give each parameter of `set` one value", question))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The number of scenarios, and then of each setting's values.
+    fn sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
+        std::iter::once(self.scenarios.len()).chain(self.settings.iter().map(|setting| setting.values.len()))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.sizes().product()
+    }
+
+    /// A case's scenario, and then which value it takes of each setting. The last varies fastest.
+    fn digits(&self, mut case: usize) -> Vec<usize> {
+        let mut digits = Vec::new();
+        for size in self.sizes().rev() {
+            digits.push(case % size);
+            case /= size;
+        }
+        digits.reverse();
+        digits
+    }
+
+    /// One instance, or one for each horizon.
+    pub(super) fn instances(&self, case: usize, budget: &Budget) -> Result<Vec<Instance<'_>>> {
+        let digits = self.digits(case);
+        let Scenario { chain, settings, .. } = &self.scenarios[digits[0]];
+        let Some(unbound) = &chain.0.extras.unbound else {
+            return Ok(vec![Instance::of_table(chain, self.query)?]);
+        };
+        let model = &*unbound.definition;
+        let own = unbound.scenario.into_iter().flat_map(|scenario| &model.scenarios[scenario].1);
+        let set = self
+            .settings
+            .iter()
+            .zip(&digits[1..])
+            .map(|(setting, &value)| (setting.parameter, &setting.values[value]));
+        let overrides = own.chain(settings).map(|(parameter, value)| (*parameter, value)).chain(set);
+        let linked = Linked::new(model, overrides).map_err(|error| self.within(case, error))?;
+        Instance::of_model(Arc::new(linked), self.query, budget)
+    }
+
+    fn varied(&self) -> impl Iterator<Item = (usize, &str, &Levels)> {
+        let names =
+            self.scenarios[0].chain.definition().map_or(&[][..], |(model, _)| &model.parameter_names.names);
+        let settings = self.settings.iter().zip(1..);
+        settings.filter_map(|(setting, digit)| {
+            Some((digit, names[setting.parameter].as_str(), setting.levels.as_ref()?))
+        })
+    }
+
+    /// The keys that tell the cases apart, with a row for each.
+    pub(super) fn keys(&self) -> Vec<KeyColumn> {
+        let names =
+            Vec::from_iter(self.scenarios.iter().filter_map(|scenario| scenario.name.map(String::from)));
+        let are_numbered = self.query.study().scenarios.is_some()
+            && names.iter().zip(1u64..).all(|(name, number)| *name == number.to_string());
+        let has_names = !names.is_empty();
+        let scenarios = if are_numbered { settings::levels(names) } else { Levels::Labels(names) };
+        let key = |(digit, header, levels): (usize, &str, &Levels)| {
+            let codes = (0..self.len()).map(|case| self.digits(case)[digit] as u32);
+            KeyColumn::new(header, KeyRole::Case, levels.clone()).with_codes(codes.collect())
+        };
+        has_names.then_some((0, "scenario", &scenarios)).into_iter().chain(self.varied()).map(key).collect()
+    }
+
+    /// A case as the place of a message; empty if there is only the one.
+    pub(super) fn place(&self, case: usize) -> String {
+        let digits = self.digits(case);
+        let scenario = self.scenarios[digits[0]].name.or(self.example).map(scenario_place);
+        let values = self
+            .varied()
+            .map(|(digit, name, levels)| format!("{name} = {}", levels.get(digits[digit] as u32)));
+        Vec::from_iter(scenario.into_iter().chain(values)).join(", ")
+    }
+
+    pub(super) fn within(&self, case: usize, error: Error) -> Error {
+        Some(self.place(case)).filter(|place| !place.is_empty()).into_iter().fold(error, Error::within)
+    }
+
+    pub(super) fn note(&self) -> Option<Message> {
+        self.example
+            .map(|name| message!("this is the first scenario, {}; `scenario` chooses another", quoted(name)))
+    }
+}
+
+fn of_table<'a>(
+    listed: &'a [Listed],
+    chain: &'a Chain,
+    model: &Definition,
+    query: &Query,
+) -> Result<Vec<Scenario<'a>>> {
+    if listed.is_empty() {
+        return Err(Error::input("there are no scenarios; give at least one"));
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    let scenario = |(name, cells): &'a Listed| {
+        if !seen.insert(name) {
+            return Err(input_error!("there are two scenarios {}; rename one", quoted(name)));
+        }
+        let setting = |(parameter, text): &(String, String)| {
+            let position = model.parameter_names.find(parameter)?;
+            let place = format!("the value of {} in {}", quoted(parameter), scenario_place(name));
+            Ok((position, model.parameter_names.parse(text, place.into(), Some(&Tables(model, query)))?))
+        };
+        Ok(Scenario { name: Some(name), chain, settings: cells.iter().map(setting).collect::<Result<_>>()? })
+    };
+    listed.iter().map(scenario).collect()
+}

@@ -1,0 +1,144 @@
+//! Sums over all time on a tape, by elimination without subtraction (Grassmann, Taksar and Heyman, 1985).
+//!
+//! With the entries a between the states that a walk goes on from, the visits z from a start x solve
+//!
+//! ```text
+//! (exit_k + sum_j a_kj) z_k = x_k + sum_i z_i a_ik,    i, j != k
+//! ```
+//!
+//! The last state of a closed class to be eliminated has no pivot, and is called its home. What flows into it is the
+//! chance of ending in that class, and the visits between two to it are its stationary measure.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+
+use super::tape::{Entries, Tape};
+use super::walkers::Step;
+use crate::budget::Budget;
+use crate::formula::Wire;
+use crate::matrix::members;
+use crate::ring::Attempt;
+
+/// A state, as it was when it was eliminated.
+struct Pivot {
+    state: usize,
+    /// Zero for a home.
+    total: Wire,
+    /// The share of each later state in what leaves it, and the entries from those into it.
+    onward: Entries,
+    inward: Entries,
+}
+
+pub(super) struct Factors(Vec<Pivot>);
+
+/// The visits to each state, and the chance of ending in the class of each home.
+pub(super) struct Visits {
+    pub visits: Vec<Wire>,
+    pub absorption: Vec<Wire>,
+}
+
+impl Factors {
+    /// For the states that are `reached`. A `discount` is one more way to leave each.
+    pub(super) fn new(
+        step: Step,
+        reached: &[bool],
+        discount: Wire,
+        tape: &mut Tape,
+        budget: &Budget,
+    ) -> Attempt<Self> {
+        let size = reached.len();
+        let mut exits = vec![discount; size];
+        let mut rows = vec![BTreeMap::new(); size];
+        let mut sources = vec![BTreeSet::new(); size];
+        for from in members(reached) {
+            for (to, entry) in step.row(from).filter(|&(to, _)| to != from) {
+                if reached[to] {
+                    rows[from].insert(to, entry);
+                    sources[to].insert(from);
+                } else {
+                    exits[from] = tape.plus(exits[from], entry);
+                }
+            }
+        }
+        // Markowitz's rule takes the state that makes the fewest gates. A cost that has risen is queued again.
+        let mut queue = BinaryHeap::from_iter(members(reached).map(|state| Reverse((0, state))));
+        let mut pivots = Vec::new();
+        while let Some(Reverse((queued, state))) = queue.pop() {
+            let cost = rows[state].len() * sources[state].len();
+            if cost > queued {
+                queue.push(Reverse((cost, state)));
+                continue;
+            }
+            tape.reserve(cost as f64, budget)?;
+            let row = std::mem::take(&mut rows[state]);
+            let total = tape.sum(row.values().copied().chain([exits[state]]));
+            let onward =
+                Vec::from_iter(row.into_iter().map(|(to, entry)| (to as u32, tape.over(entry, total))));
+            let leaving = if total == Wire::ZERO { Wire::ONE } else { tape.over(exits[state], total) };
+            let mut inward = Vec::new();
+            for from in std::mem::take(&mut sources[state]) {
+                let entry = rows[from].remove(&state).expect("a source has an entry");
+                inward.push((from as u32, entry));
+                exits[from] = tape.mul_add(entry, leaving, exits[from]);
+                for &(to, share) in onward.iter().filter(|&&(to, _)| to as usize != from) {
+                    let sum = rows[from].entry(to as usize).or_insert(Wire::ZERO);
+                    *sum = tape.mul_add(entry, share, *sum);
+                    sources[to as usize].insert(from);
+                }
+            }
+            for &(to, _) in &onward {
+                sources[to as usize].remove(&state);
+            }
+            pivots.push(Pivot { state, total, onward, inward });
+        }
+        Ok(Self(pivots))
+    }
+
+    /// The visits to a closed class that the start can get to have no value.
+    pub(super) fn solve(&self, start: &[Wire], tape: &mut Tape) -> Visits {
+        let mut visits = start.to_vec();
+        for Pivot { state, onward, .. } in &self.0 {
+            for &(to, share) in onward {
+                visits[to as usize] = tape.mul_add(visits[*state], share, visits[to as usize]);
+            }
+        }
+        let mut absorption = vec![Wire::ZERO; start.len()];
+        for Pivot { state, total, inward, .. } in self.0.iter().rev() {
+            let from_others = tape.dot(&visits, inward);
+            let inflow = tape.plus(visits[*state], from_others);
+            visits[*state] = tape.over(inflow, *total);
+            if *total == Wire::ZERO {
+                absorption[*state] = inflow;
+            }
+        }
+        Visits { visits, absorption }
+    }
+
+    /// For each state of a closed class, its home and its stationary chance.
+    pub(super) fn stationary(&self, size: usize, tape: &mut Tape) -> Vec<(usize, Wire)> {
+        let mut measure = vec![Wire::ZERO; size];
+        let mut home_of = Vec::from_iter(0..size);
+        let mut sums = vec![Wire::ZERO; size];
+        for Pivot { state, total, inward, .. } in self.0.iter().rev() {
+            let inflow = tape.dot(&measure, inward);
+            measure[*state] = if *total == Wire::ZERO { Wire::ONE } else { tape.over(inflow, *total) };
+            if let Some(&(from, _)) = inward.iter().find(|(from, _)| measure[*from as usize] != Wire::ZERO) {
+                home_of[*state] = home_of[from as usize];
+            }
+            sums[home_of[*state]] = tape.plus(sums[home_of[*state]], measure[*state]);
+        }
+        home_of.into_iter().zip(measure).map(|(home, own)| (home, tape.over(own, sums[home]))).collect()
+    }
+}
+
+/// The states that a walk goes on from, and that walkers can get to from some.
+pub(super) fn reached(step: Step, sources: impl Iterator<Item = usize>) -> Vec<bool> {
+    let mut is_reached = vec![false; step.is_moving.len()];
+    let mut pending = Vec::from_iter(sources);
+    while let Some(state) = pending.pop() {
+        if step.is_moving[state] && !std::mem::replace(&mut is_reached[state], true) {
+            pending.extend(step.row(state).map(|(to, _)| to));
+        }
+    }
+    is_reached
+}
