@@ -1,47 +1,40 @@
-"""Sweep a subscription model's parameters over a Dask cluster. The figures are invented.
+"""Spread the scenarios of a model over a Dask cluster. The figures are invented.
 
     python examples/dask_sweep.py                   # two worker processes on this machine
     python examples/dask_sweep.py tcp://HOST:8786   # your own scheduler, with kstep on every worker
 
-Models travel to the workers as pickles, and answers come back the same way.
+The model travels to the workers as a pickle, so they need none of its files. Every task has the same
+seed, and so the same draws: the result does not depend on how the scenarios are shared out.
 """
 
 import sys
 from contextlib import ExitStack
 from itertools import product
+from pathlib import Path
 
 import pandas as pd
 from distributed import Client, LocalCluster
 
 import kstep
 
-CHURN_RATES = [0.01, 0.02, 0.04, 0.08]
-WIN_BACK_RATES = [0.1, 0.2, 0.4]
+MODEL = Path(__file__).with_name("screening.toml")
+SCENARIOS = pd.DataFrame(
+    {"scenario": f"from {age} at {uptake:.0%}", "age": age, "uptake": uptake}
+    for age, uptake in product([50, 55, 60, 65], [0, 0.4, 0.8])
+)
+SCENARIOS_A_TASK = 3
 
 
-def subscription(churn: float, win_back: float) -> kstep.Chain:
-    moves = {
-        "trial": {"paying": 0.4, "gone": 0.6},
-        "paying": {"paused": 0.05, "gone": churn},
-        "paused": {"paying": win_back, "gone": 0.2},
-    }
-    return kstep.Chain(moves, rows="stay")
-
-
-def evaluate(chain: kstep.Chain) -> tuple[kstep.Real, kstep.Table]:
+def evaluate(scenarios: pd.DataFrame, model: kstep.Chain) -> pd.DataFrame:
     # Dask already keeps every core busy.
-    worth = chain.reward(start="trial", reward={"paying": 20}, discount_rate="1%", threads=1)
-    return worth, chain.survive(start="trial", steps=range(25), threads=1)
+    return model.reward(scenarios=scenarios, draws=1000, seed=1, threads=1).to_pandas()
 
 
 def sweep(client: Client) -> pd.DataFrame:
-    grid = list(product(CHURN_RATES, WIN_BACK_RATES))
-    answers = client.gather(client.map(evaluate, [subscription(*rates) for rates in grid]))
-    rows = [
-        (*rates, float(worth), retention.to_numpy()[24])
-        for rates, (worth, retention) in zip(grid, answers, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=["churn", "win_back", "worth", "retained_24"])
+    starts = range(0, len(SCENARIOS), SCENARIOS_A_TASK)
+    batches = [SCENARIOS.iloc[start : start + SCENARIOS_A_TASK] for start in starts]
+    tasks = client.map(evaluate, batches, model=kstep.Chain.read(MODEL))
+    return pd.concat(client.gather(tasks), ignore_index=True)
 
 
 def local_cluster() -> LocalCluster:

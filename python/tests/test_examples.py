@@ -30,7 +30,6 @@ def test_dask_sweep(example):
         sockets = [socket for process in processes for socket in process.net_connections()]
     assert len({process.pid for process in processes}) == 3
     assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
-    assert len(frame) == 12
-    for churn, win_back, worth, retained in frame.itertuples(index=False):
-        here, retention = module.evaluate(module.subscription(churn, win_back))
-        assert (worth, retained) == (here, retention["value"][24])
+    assert len(frame) == 24
+    here = module.evaluate(module.SCENARIOS, kstep.Chain.read(module.MODEL))
+    assert frame.to_dict("list") == here.to_dict("list")
