@@ -11,7 +11,7 @@ _MOST_NAMES = 40
 
 
 def draw_on(ax: Any, answer: _native.Answer, style: dict[str, Any]) -> None:
-    """Draw with matplotlib's own lines, images and bars. Several panels, a graph or a tornado become one image."""
+    """Draw with matplotlib's own lines, images and bars. Panels, a graph or a tornado become one image."""
     sketch = answer.sketch(style)
     if sketch is None:
         from matplotlib.image import imread

@@ -150,7 +150,7 @@ class Chain(Model):
         max_memory: float | str | None = None,
         quiet: bool = False,
     ) -> Chain:
-        """Read a table (CSV, TSV, xlsx), a model in TOML, or a Matrix Market, PRISM, Storm or DRN file, maybe packed.
+        """Read a table (CSV, TSV, xlsx), or a TOML, Matrix Market, PRISM, Storm or DRN file, maybe packed.
 
         The names in a table are text. The other formats number their states. `sheet` picks a workbook's
         sheet, and the other keywords are those of `Chain`.
@@ -254,17 +254,15 @@ class Chain(Model):
         is the key, or Series or dicts by key. Any other name is that of a file.
 
         >>> rows = {"paying": {"gone": "churn", "paying": "rest"}}
-        >>> model = kstep.Chain.from_model({"start": "paying", "parameters": {"churn": 0.1}, "transitions": rows})
-        >>> model.lifetime(set={"churn": [0.1, 0.25]}).to_dict()
+        >>> model = kstep.Chain.from_model({"parameters": {"churn": 0.1}, "transitions": rows})
+        >>> model.lifetime(start="paying", set={"churn": [0.1, 0.25]}).to_dict()
         {0.1: 10, 0.25: 4}
         """
         if not isinstance(model, Mapping):
             hint = "; to read a file, use Chain.read" * is_path(model)
             raise InputError(f"`model` must be a dict, not {type(model).__name__}{hint}")
-        lookups = {str(name): _models.lookup(name, table) for name, table in (tables or {}).items()}
-        return cls.__new__(cls)._hold(
-            _native.chain_of_model(_models.document(model), None, lookups), None, quiet
-        )
+        handle = _native.chain_of_model(_models.document(model), None, _models.lookups(tables))
+        return cls.__new__(cls)._hold(handle, None, quiet)
 
     @classmethod
     def from_rule(

@@ -13,7 +13,8 @@ class Description(Table):
     """What a model holds: a table of each state's class, whether that is closed, and its period.
 
     It prints as a summary. `states`, `transitions` and `closed_classes` say how many there are, and
-    `absorbing`, `labels`, `rewards` and `parameters` list theirs. `continuous` says whether the entries are rates.
+    `absorbing`, `labels`, `rewards` and `parameters` list theirs. `continuous` says whether the entries
+    are rates.
 
     >>> model = kstep.Chain({"a": {"b": 1}, "b": {"c": 1}, "c": {"b": 1}}).describe()
     >>> model.states, model.closed_classes, list(model)

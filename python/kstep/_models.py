@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -12,6 +13,7 @@ from . import _native
 from ._errors import InputError
 from ._exact import encodable, is_a, is_path, path, text
 from ._reshape import as_pandas, with_named_levels
+from ._states import LOST
 
 # A line or None, a kind, and a value of that kind.
 Document: TypeAlias = tuple[int | None, str, Any]
@@ -20,6 +22,7 @@ Lookup: TypeAlias = tuple[list[str], list[list[str | None]]]
 
 # No model nests half as deep.
 _DEEPEST = 16
+_NUMBER = re.compile(r"[+-]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?)", re.ASCII)
 
 
 def _is_truth(value: object) -> bool:
@@ -30,15 +33,36 @@ def _is_missing(value: Any) -> bool:
     return value is None or is_a(value, "pandas.api.typing", "NAType") or value != value
 
 
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, numbers.Real | Decimal) and not _is_missing(value) and abs(value) != math.inf
+
+
+def _is_keyed(value: Any) -> bool:
+    return isinstance(value, Mapping) or is_a(value, "pandas", "Series")
+
+
 def _is_several(value: Any) -> bool:
     return (
         isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
     )
 
 
+def _scalar(value: Any) -> Any:
+    """What an array of no dimensions holds; anything else as it is."""
+    return value[()] if is_a(value, "numpy", "ndarray") and value.ndim == 0 else value
+
+
 def _word(value: Any) -> str:
-    """A number, a truth or a formula, as a formula."""
+    """A name, a number, a truth or a formula, as text."""
     return str(bool(value)).lower() if _is_truth(value) else encodable(text(value))
+
+
+def _formula(value: Any, place: str) -> str:
+    """One value for a parameter."""
+    value = _scalar(value)
+    if not (_is_truth(value) or _is_finite(value) or isinstance(value, str)):
+        raise InputError(f"{place}: {value!r:.60} is not a number or a formula")
+    return _word(value)
 
 
 def document(value: Any, keys: tuple[str, ...] = ()) -> Document:
@@ -46,23 +70,37 @@ def document(value: Any, keys: tuple[str, ...] = ()) -> Document:
     place = ".".join(keys) or "the model"
     if len(keys) > _DEEPEST:
         raise InputError(f"{place}: a model nests at most {_DEEPEST} deep")
+    value = _scalar(value)
     if _is_truth(value):
         return None, "truth", bool(value)
     if isinstance(value, str):
         return None, "text", encodable(value)
-    if isinstance(value, numbers.Real | Decimal) and not _is_missing(value):
-        return (None, "text", "inf") if value == math.inf else (None, "number", text(value))
-    if isinstance(value, Mapping) or is_a(value, "pandas", "Series"):
+    if _is_finite(value):
+        return None, "number", text(value)
+    if isinstance(value, numbers.Real | Decimal) and value == math.inf:
+        return None, "text", "inf"
+    if _is_keyed(value):
+        if any(key is LOST for key in value.keys()):  # noqa: SIM118, as a Series iterates over its values
+            raise InputError(f"{place}: a model has no LOST; move to a state, and name that under 'lost'")
         pairs = [(_word(key), member) for key, member in value.items() if member is not None]
         if len(dict(pairs)) < len(pairs):
             raise InputError(f"{place}: two keys are the same as text; rename one")
         return None, "table", [(key, document(member, (*keys, key))) for key, member in pairs]
-    if _is_several(value) and not is_a(value, "pandas", "DataFrame"):
+    if is_a(as_pandas(value), "pandas", "DataFrame"):
+        raise InputError(f"{place}: a model holds no frames; give a dict, or look the frame up in `tables`")
+    if _is_several(value):
         return None, "list", [document(member, (*keys, str(at))) for at, member in enumerate(value)]
     raise InputError(f"{place}: {value!r:.60} is not a number, a formula, a list or a dict")
 
 
-def lookup(name: str, table: Any) -> Lookup:
+def _cell(value: Any) -> str | None:
+    """The text of a number, which a frame that was read from a file may hold as text."""
+    if isinstance(value, str):
+        return value.strip() if _NUMBER.fullmatch(value.strip()) else None
+    return text(value) if _is_finite(value) else None
+
+
+def _lookup(name: str, table: Any) -> Lookup:
     """A frame whose first column is the key, or a Series or a dict by key."""
     table = as_pandas(table)
     rows: Iterable[Iterable[Any]]
@@ -71,36 +109,46 @@ def lookup(name: str, table: Any) -> Lookup:
         frame = frame.reset_index() if len(frame.columns) == 1 else frame
         headings = [encodable(str(heading)) for heading in frame.columns]
         rows = zip(*(column.array for _, column in frame.items()), strict=True)
-    elif isinstance(table, Mapping) or is_a(table, "pandas", "Series"):
+    elif _is_keyed(table):
         headings = []
         rows = zip(table.keys(), table.values() if isinstance(table, Mapping) else table.array, strict=True)
     else:
         raise InputError(
             f"`tables`: {name!r} must be a DataFrame, a Series or a dict, not {type(table).__name__}"
         )
+    return headings, [list(map(_cell, row)) for row in rows]
 
-    def cell(value: Any) -> str | None:
-        is_number = (
-            isinstance(value, numbers.Real | Decimal) and not _is_missing(value) and not math.isinf(value)
-        )
-        return text(value) if is_number else None
 
-    return headings, [list(map(cell, row)) for row in rows]
+def lookups(tables: Any) -> dict[str, Lookup]:
+    """The tables that formulas look up, by name."""
+    if tables is None:
+        return {}
+    if not isinstance(tables, Mapping):
+        raise InputError(f"`tables` must be a dict such as {{'life': frame}}, not {type(tables).__name__}")
+    return {encodable(str(name)): _lookup(name, table) for name, table in tables.items()}
 
 
 def settings(values: Any, option: str) -> str:
-    """Values for parameters in the command line's spelling, where a list gives a key even if it has one member."""
+    """Values for parameters in the command line's spelling. A list gives a key even if it has one member."""
     if isinstance(values, str):
         return values
-    if not isinstance(values, Mapping) and not is_a(values, "pandas", "Series"):
+    if not _is_keyed(values):
         raise InputError(
             f"`{option}` must be a dict such as {{'a': 1, 'b': [1, 2]}}, not {type(values).__name__}"
         )
 
-    def spell(value: Any) -> str:
-        return "".join(_word(member) + "," for member in value) if _is_several(value) else _word(value)
+    def spell(name: Any, value: Any) -> str:
+        place = f"`{option}`: {name!r}"
+        if _is_several(value) and not isinstance(value, Mapping):
+            spelled = "".join(_formula(member, place) + "," for member in value)
+        else:
+            spelled = _formula(value, place)
+        setting = f"{_word(name)}={spelled}"
+        if ";" in setting:
+            raise InputError(f"{place}: ';' has no place here; give each parameter a key of its own")
+        return setting
 
-    return ";".join(f"{name}={spell(value)}" for name, value in values.items())
+    return ";".join(spell(name, value) for name, value in values.items())
 
 
 def scenarios(table: Any, option: str) -> list[tuple[str, list[tuple[str, str]]]]:
@@ -110,6 +158,8 @@ def scenarios(table: Any, option: str) -> list[tuple[str, list[tuple[str, str]]]
     table = as_pandas(table)
     named: list[tuple[Any, Any]]
     if is_a(table, "pandas", "DataFrame"):
+        for heading in table.columns[table.columns.duplicated()]:
+            raise InputError(f"`{option}`: two columns are headed {heading!r}; keep one of them")
         frame = table.rename_axis("scenario") if _has_names(table) else table
         frame = frame.reset_index() if frame.index.name == "scenario" and "scenario" not in frame else frame
         columns = zip(*(column.array for _, column in frame.items()), strict=True)
@@ -126,16 +176,17 @@ def scenarios(table: Any, option: str) -> list[tuple[str, list[tuple[str, str]]]
         raise InputError(
             f"`{option}`: each scenario is a dict such as {{'a': 1}}; for lists of values, use `set`"
         )
-    return [
-        (
-            _word(row.get("scenario", name)),
-            [
-                (str(key), _word(value))
-                for key, value in row.items()
-                if key != "scenario" and not _is_missing(value)
-            ],
-        )
-        for name, row in named
+    return [_scenario(row.get("scenario", name), row, option) for name, row in named]
+
+
+def _scenario(name: Any, row: Mapping[Any, Any], option: str) -> tuple[str, list[tuple[str, str]]]:
+    """An empty cell leaves its parameter as the model has it."""
+    if _is_missing(name):
+        raise InputError(f"`{option}`: a scenario has no name; name them all, or none")
+    return _word(name), [
+        (_word(key), _formula(value, f"`{option}`: {key!r} in scenario {_word(name)!r}"))
+        for key, value in row.items()
+        if key != "scenario" and (_is_several(value) or not _is_missing(value))
     ]
 
 
@@ -144,8 +195,10 @@ def _has_names(frame: Any) -> bool:
     return "scenario" not in frame and all(isinstance(label, str) for label in frame.index)
 
 
-def by_kind(rates: Any, _option: str) -> str:
-    """One number, or a dict of one for each kind of reward."""
-    if isinstance(rates, Mapping):
+def by_kind(rates: Any, option: str) -> str:
+    """One number, or a dict or a Series of one for each kind of reward."""
+    if _is_keyed(rates):
+        if len(rates) == 0:
+            raise InputError(f"`{option}` is empty; give a rate for a kind of reward, or leave it out")
         return ";".join(f"{kind}={text(rate)}" for kind, rate in rates.items())
     return text(rates)

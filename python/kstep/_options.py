@@ -30,7 +30,7 @@ class Options(Style, total=False):
     """The keywords that every question takes.
 
     set: Values for a model's parameters, as a dict. A list asks for each of its values, under a key.
-    scenarios: A frame or a file with a row for each scenario and a column for each parameter; or a dict of dicts.
+    scenarios: A frame or a file with a column for each parameter, or a dict of dicts.
     exact: Give a `Fraction`.
     mod: Give a residue, for any modulus from 2 to 2**63.
     float: Give a count as a `Real`.

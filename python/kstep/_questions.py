@@ -275,11 +275,12 @@ class Model(Exported, Pickled):
 
         `reward` is a dict or Series by state, an array with a value for each state, a function of the
         state, the name of one of the model's rewards, or a table (a DataFrame or a file) with a column
-        for each kind of reward; `reward_sheet` picks a workbook's sheet. A list of those adds them up, and by
-        default it is all of the model's. The term of step t is divided by (1 + discount_rate)**t, and a dict
-        gives each kind its own rate. `timing` counts steps 0 to K-1 ("start"), 1 to K ("end"), the mean of both
-        ("half"), or steps 0 to K-1 on the mean of two distributions ("life-table"); `weights` gives each of the
-        steps 0 to K its own weight. On a chain of rates, a state's reward is for each unit of time.
+        for each kind of reward; `reward_sheet` picks a workbook's sheet. A list of those adds them up, and
+        by default it is all of the model's. The term of step t is divided by (1 + discount_rate)**t, and a
+        dict gives each kind its own rate. `timing` counts steps 0 to K-1 ("start"), 1 to K ("end"), the mean
+        of both ("half"), or steps 0 to K-1 on the mean of two distributions ("life-table"); `weights` gives
+        each of the steps 0 to K its own weight. On a chain of rates, a state's reward is for each unit of
+        time.
 
         >>> chain = kstep.Chain({"paying": {"paying": 0.9, "gone": 0.1}})
         >>> chain.reward(start="paying", reward={"paying": 30}, discount_rate="8%", exact=True)

@@ -46,20 +46,30 @@ def _means_file(spec: str) -> bool:
     )
 
 
-def _is_a_reward(value: Any, own_names: Sequence[str]) -> bool:
-    """Whether a member of a list is a reward of its own, and not the amount of one state."""
+def _is_a_reward(value: Any, space: Space, own_names: Sequence[str]) -> bool:
+    """Whether a member of a list is a reward of its own, and not one state's amount or a row of a board's."""
     if isinstance(value, str):
         return value in own_names or "=" in value or os.path.isfile(value) or value[:1].isalpha()
-    return (
-        isinstance(value, Mapping | os.PathLike)
-        or hasattr(value, "columns")
-        or is_a(value, "pandas", "Series")
-    )
+    if is_a(value, "pandas", "Series"):
+        return len(space.shape) == 1 or value.index.dtype.kind != "i"
+    return isinstance(value, Mapping | os.PathLike) or hasattr(value, "columns") or callable(value)
+
+
+def _is_a_sum(reward: Any, space: Space, own_names: Sequence[str]) -> bool:
+    """Whether it is a list of rewards. Arrays alone are the rows of one."""
+    if not isinstance(reward, list | tuple):
+        return False
+    terms = [term for term in reward if not isinstance(term, list | tuple) and not _is_an_array(term)]
+    return bool(terms) and all(_is_a_reward(term, space, own_names) for term in terms)
+
+
+def _is_an_array(value: Any) -> bool:
+    return is_a(value, "numpy", "ndarray") and value.ndim > 0
 
 
 def reward_option(reward: Any, space: Space, own_names: Sequence[str]) -> dict[str, Any]:
     """The plain option for a reward. `own_names` are those of the model's own rewards."""
-    if isinstance(reward, list | tuple) and reward and all(_is_a_reward(term, own_names) for term in reward):
+    if _is_a_sum(reward, space, own_names):
         return {
             "rewards": [form for term in reward for form in reward_option(term, space, own_names).items()]
         }

@@ -125,6 +125,10 @@ class Table(Columnar):
         return self._widened(frame) if wide else frame
 
     def _widened(self, long: Any) -> Any:
+        if {"mean", "derivative"}.intersection(self._value_columns):
+            raise InputError(
+                "`wide` takes one column of values, and this table has several; use to_pandas().pivot()"
+            )
         if (
             not self._keys
             or self._keys[-1].role not in ("state", "fate", "quantity")
@@ -208,7 +212,8 @@ class Table(Columnar):
             return _array_of_states(column) if isinstance(column, list) else column
 
         along = [array(name) for name in self._keys[-1].columns]
-        cases = [axis.positions for key in self._keys if key.header == "scenario" for axis in self._axes(key)]
+        case_keys = (key for key in self._keys if key.role == "case" and key.header != "walk")
+        cases = [axis.positions for key in case_keys for axis in self._axes(key)]
         places = along[0] if len(along) == 1 else np.stack(along, axis=1)
         owners = [*cases, array("walk") - 1]
         moves = array("step") if "step" in self.columns else jumps_made(owners)

@@ -13,6 +13,21 @@ FILES = {
     "wear.csv": "step,from,to,probability\n0,ok,ok,0.9\n0,ok,worn,0.1\n3,ok,ok,0.6\n3,ok,worn,0.4\n",
     "money.csv": "state,income,calls\nfree,-1,0\npaid,12,2\n",
     "visits.csv": "id,time,state\n1,1,new\n1,2,back\n1,3,back\n2,1,new\n2,2,new\n2,3,back\n2,4,new\n",
+    "seen.csv": "from,to,probability,count\na,a,0.75,30\na,b,0.25,10\nb,a,0.4,8\nb,b,0.6,12\n",
+    "ages.csv": "age,risk\n0,0.05\n2,1/8\n",
+    "kiln.toml": """start = "hot"
+steps = 5
+[parameters]
+strain = { value = 2, low = 1, high = 3, draw = "uniform(1, 3)" }
+lining = 1
+[transitions]
+hot = { cracked = "strain * lining * lookup('ages.csv', step)", hot = "rest" }
+[rewards.pots]
+in = { hot = 40 }
+[scenarios]
+bare = {}
+lined = { lining = 0.5 }
+""",
     "yard.txt": "S..#\n.#.X\n...G\n",
     "hills.asc": "ncols 3\nnrows 2\nxllcorner 500\nyllcorner 70\ncellsize 25\nNODATA_value -9\n"
     "1 2 4\n3 -9 1\n",

@@ -59,11 +59,13 @@ THINGS = {
     "fates": lambda: THINGS["landscape"]().fate(start=(0, 0)),
     "guess": lambda: Board(line="Z").recurrence(start=0, to=0, guess=True, quiet=True),
     "float": lambda: Board(8).survive(start=(0, 0), steps=5),
+    "model": lambda: Chain.read("kiln.toml"),
+    "seen": lambda: Chain.read("seen.csv"),
+    "segments": lambda: Chain.fit(pd.concat([SITES, SITES[:2], SITES]), by="site"),
 }
 # A thing is written in the first format that can hold it.
-FORMATS = {
-    name: 2 if name in ("scenarios", "cases", "digits", "horizon", "fates", "rates") else 1 for name in THINGS
-}
+OF_FORMAT_2 = {"scenarios", "cases", "digits", "horizon", "fates", "rates", "model", "seen", "segments"}
+FORMATS = {name: 2 if name in OF_FORMAT_2 else 1 for name in THINGS}
 
 
 def behaviour(thing):
@@ -72,6 +74,9 @@ def behaviour(thing):
         return repr(thing), thing.at(start=(1, 2)[: len(thing.shape)], steps=3)
     if isinstance(thing, Chain) and thing._horizon:
         return thing._horizon, thing.at(steps=5, exact=True)
+    if isinstance(thing, Chain) and thing.parameters:
+        studies = ({"exact": True}, {"draws": 20}, {"sensitivity": True})
+        return thing.parameters, [thing.reward(**study) for study in studies]
     if isinstance(thing, Chain) and thing.continuous:
         return thing.to_pandas(exact=True).to_dict(), round(thing.lifetime(start="a"), 12)
     if isinstance(thing, Chain):
@@ -105,6 +110,23 @@ def test_stored_pickles_still_open(name):
     if os.environ.get("KSTEP_UPDATE") and not file.exists():
         file.write_bytes(pickle.dumps(fresh, protocol=4))
     assert behaviour(pickle.loads(file.read_bytes())) == behaviour(fresh)
+
+
+def stored(name):
+    return pickle.loads((STORED / f"{FORMATS[name]}-{name}.pickle").read_bytes())
+
+
+def test_a_stored_model_holds_its_table(folder):
+    (folder / "ages.csv").unlink()
+    bare, lined = stored("model").survive(exact=True)["value"]
+    assert bare == Fraction(9, 10) ** 2 * Fraction(3, 4) ** 3
+    assert lined == Fraction(19, 20) ** 2 * Fraction(7, 8) ** 3
+
+
+@pytest.mark.parametrize("name", ["fitted", "scenarios", "seen", "segments"])
+def test_stored_counts_give_the_same_draws(name):
+    old, fresh = (chain.at(each=True, steps=2, draws=20) for chain in (stored(name), THINGS[name]()))
+    assert old == fresh and max(old["sd"]) > 0.01
 
 
 def test_a_later_format_is_refused():
