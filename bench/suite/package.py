@@ -71,6 +71,31 @@ def chain_from_scipy(entries: int, distinct: bool) -> Measured[tuple[float, floa
     return Measured((float(chance), float(after_two.data[0])), built.seconds)
 
 
+def _lifetime(states: int, lost: range, sensitivity: bool) -> Measured[Any]:
+    """From state 0 of the banded chain. Each repeat builds that anew, which is not timed."""
+    matrix = banded.matrix(states)
+    options = {"start": 0, "lost": list(lost), "sensitivity": sensitivity, "threads": 1}
+
+    def measure() -> Measured[Any]:
+        chain = _kstep().Chain(matrix)
+        return timed(lambda: chain.lifetime(**options))
+
+    return best_of(measure)
+
+
+def lifetime(states: int, lost: range) -> Measured[float]:
+    solved = _lifetime(states, lost, sensitivity=False)
+    return Measured(float(solved.answer), solved.seconds)
+
+
+def lifetime_derivatives(states: int, lost: range, move: str) -> Measured[tuple[int, float]]:
+    """The answer is the number of derivatives, and the one by `move`."""
+    solved = _lifetime(states, lost, sensitivity=True)
+    table = solved.answer
+    derivative = table.to_numpy("derivative")[table["parameter"].index(move)]
+    return Measured((len(table), float(derivative)), solved.seconds)
+
+
 def ask_board(
     piece: str, side: int, steps: int, count: bool, modulus: int | None, method: str, seconds: float
 ) -> Measured[tuple[str, str]] | None:
