@@ -30,6 +30,9 @@ pub(crate) struct Answer {
     pub board: Option<Box<Board>>,
 }
 
+/// The step, the positions of the two states, and the entry.
+type Move = (u64, usize, Option<usize>, String);
+
 type Object<'py> = Bound<'py, PyAny>;
 type Packed<'py> = Bound<'py, PyByteArray>;
 /// The example, the size, the role, and each move's class, probability or rate, and count.
@@ -310,8 +313,8 @@ impl Answer {
         ]))
     }
 
-    /// A described model's moves: the step, the positions of the two states, and the entry.
-    fn moves(&self) -> PyResult<Vec<(u64, usize, Option<usize>, String)>> {
+    /// A described model's moves.
+    fn moves(&self) -> PyResult<Vec<Move>> {
         let model = self.model()?;
         guarded(|| model.check_is_whole())?;
         Ok(model.transitions().map(|(step, from, to, entry)| (step, from, to, entry.to_string())).collect())

@@ -93,7 +93,7 @@ pub(crate) fn chain_of_model(
     let document = document(model)?;
     abandonable(model.py(), move || {
         let read = |(name, table): (String, _)| {
-            let table = lookup(table).map_err(|error| error.within(format!("the table {name:?}")))?;
+            let table = lookup(table).map_err(|error| error.within(format!("the table '{name}'")))?;
             Ok((name, Arc::new(table)))
         };
         let tables = Tables(tables.into_iter().map(read).collect::<Result<_>>()?);

@@ -7,6 +7,7 @@ mod files;
 mod layers;
 mod likeness;
 mod limits;
+mod models;
 mod rates;
 mod refusals;
 mod screen;

@@ -31,6 +31,7 @@ pub fn read_lookup(path: &Path, options: &ReadOptions) -> Result<Lookup> {
     while table.next(&mut row)? {
         meter.add(BYTES_A_CELL * row.len())?;
         match Kind::of(row.get(0)) {
+            _ if row.is_comment() => {}
             Kind::Empty | Kind::Text if lines.is_empty() => {
                 headings = row.texts().into_iter().map(String::from).collect()
             }

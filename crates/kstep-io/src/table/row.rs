@@ -83,6 +83,11 @@ impl Row {
         (0..self.len()).filter(|&column| !self.get(column).is_empty())
     }
 
+    /// Whether it is a comment that its commas have split.
+    pub(super) fn is_comment(&self) -> bool {
+        self.get(0).starts_with(b"# ")
+    }
+
     /// Whether it holds nothing, or only a comment, a rule or a code fence.
     #[inline]
     pub(super) fn is_filler(&self, separator: u8) -> bool {

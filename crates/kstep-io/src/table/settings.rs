@@ -41,12 +41,18 @@ pub fn read_scenarios(path: &Path, options: &ReadOptions) -> Result<Vec<(String,
         return Err(Error::input("the workbook has several sheets; save the table in a file of its own")
             .within(&origin.name));
     }
-    let widest = table.head().iter().map(|row| row.filled().count()).max().unwrap_or(0);
+    let widest = table
+        .head()
+        .iter()
+        .filter(|row| !row.is_comment())
+        .map(|row| row.filled().count())
+        .max()
+        .unwrap_or(0);
     let mut row = Row::default();
     // A header has several cells, unless it lacks only that of a column of names.
     let is_title =
         |row: &Row| row.filled().count() == 1 && widest > 1 && !(widest == 2 && row.get(0).is_empty());
-    while table.next(&mut row)? && is_title(&row) {}
+    while table.next(&mut row)? && (is_title(&row) || row.is_comment()) {}
     let headings = Vec::from_iter((0..row.len()).map(|column| text::name(row.get(column)).into_owned()));
     let of_names = headings.iter().position(|heading| heading.eq_ignore_ascii_case(USUAL_HEADING));
     let is_index = |column: usize| column == 0 && headings.first().is_some_and(String::is_empty);

@@ -77,3 +77,17 @@ fn a_fitted_table_reads_back_as_the_fitted_chain() {
         assert_eq!(entries(&read(csv)), entries(&fitted.chain().unwrap()));
     }
 }
+
+#[test]
+fn a_model_file_of_version_0_2_opens_whole() {
+    use kstep::{Numbers, Query, Question};
+    let model = read_chain(&saved("model-0.2.toml"), &ReadOptions::new()).unwrap();
+    let values = |query: Query| {
+        Vec::from_iter(model.ask(&query).unwrap().table().rows().map(|row| row.value().to_string()))
+    };
+    let exact = |question| Query::new(question).numbers(Numbers::Exact);
+    assert_eq!(crate::states(&model), ["new", "worn", "scrap"]);
+    assert_eq!(values(exact(Question::Reward)), ["1180682469171/9765625000", "827976574919/9765625000"]);
+    assert_eq!(values(exact(Question::At).to("working")), ["86779143/160000000"; 2]);
+    assert_eq!(values(Query::new(Question::Reward).draws(3).each_draw(true)).len(), 6);
+}

@@ -12,6 +12,13 @@ use crate::chart::tornado::{Funnel, Tornado};
 /// A lone panel has at most so many rows, and one of several half as many.
 const MOST_ROWS: usize = 24;
 
+struct Bar {
+    /// How far its ends and the usual answer are apart.
+    length: f64,
+    row: usize,
+    ends: [Option<Decimal>; 2],
+}
+
 impl Subject<'_> {
     /// The bars go to the answers at the ends of each parameter's range; or if none has one, from 0 to the elasticity.
     pub(super) fn as_tornado(&self, whole: &Answer, baseline: &Column) -> Tornado {
@@ -20,8 +27,7 @@ impl Subject<'_> {
         let has_ends = ends.iter().any(|column| column.iter().any(|value| value.is_some()));
         let answers = Table::new(others.to_vec(), Vec::new());
         let mut groups = Groups::new(Grouping::across(&answers, None));
-        // Each row with its length, which is how far its ends and the usual answer are apart.
-        let mut panels: Vec<(Decimal, Vec<_>)> = Vec::new();
+        let mut panels: Vec<(Decimal, Vec<Bar>)> = Vec::new();
         for row in 0..whole.table().row_count() {
             let usual = baseline.value(row).filter(|_| has_ends);
             let own = self.table().values()[0].column().value(row);
@@ -45,7 +51,11 @@ impl Subject<'_> {
             panels
                 .resize_with(groups.len(), || (usual.as_deref().map_or(Decimal::ZERO, decimal), Vec::new()));
             if values.iter().any(Option::is_some) {
-                panels[panel].1.push((length, row, values.map(|value| value.as_deref().map(decimal))));
+                panels[panel].1.push(Bar {
+                    length,
+                    row,
+                    ends: values.map(|value| value.as_deref().map(decimal)),
+                });
             }
         }
 
@@ -62,10 +72,10 @@ impl Subject<'_> {
         if has_ends && panels.iter().map(|(_, rows)| rows.len()).sum::<usize>() < whole.table().row_count() {
             heading.details.push("Parameters with no low or high are left out.".into());
         }
-        let funnel = |(panel, (usual, mut rows)): (usize, (Decimal, Vec<(f64, usize, _)>))| {
-            rows.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let funnel = |(panel, (usual, mut rows)): (usize, (Decimal, Vec<Bar>))| {
+            rows.sort_by(|one, other| other.length.total_cmp(&one.length));
             let rows =
-                rows.into_iter().take(most_rows).map(|(_, row, ends)| (names.level(row).to_string(), ends));
+                rows.into_iter().take(most_rows).map(|bar| (names.level(bar.row).to_string(), bar.ends));
             Funnel { caption: groups.name(panel).caption(), usual, rows: rows.collect() }
         };
         let is_of_moves = names.levels().iter().all(|name| name.to_string().contains(" -> "));

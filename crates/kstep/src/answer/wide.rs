@@ -17,6 +17,11 @@ impl Answer {
         let table = self.table();
         let is_observed =
             |key: &KeyColumn| matches!(key.role(), KeyRole::State | KeyRole::Fate | KeyRole::Quantity);
+        if table.values().len() > 2 {
+            return Err(input_error!(
+                "`wide` takes one column of values, and draws or derivatives have several; leave it out"
+            ));
+        }
         let (Some((last, others)), [values]) =
             (table.keys().split_last().filter(|(last, _)| is_observed(last)), table.values())
         else {

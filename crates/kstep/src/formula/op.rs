@@ -98,6 +98,7 @@ impl Op {
     pub(crate) fn partial(self, by_a: bool, [a, b, result]: [&Quantity; 3], bits: usize) -> Outcome {
         let one = Quantity::ONE;
         let sign = |quantity: &Quantity| quantity.sign().map(|sign| Quantity::Integer(sign as i64));
+        let unless_tied = |order: Ordering| if order.is_eq() { Err("it is at a corner") } else { Ok(order) };
         match (self, by_a) {
             (Self::Plus, _) | (Self::Minus | Self::Mod | Self::Same, true) => Ok(one),
             (Self::Minus, false) | (Self::Negative, true) => Ok(one.negated()),
@@ -106,12 +107,12 @@ impl Op {
             (Self::Over, false) => result.negated().over(b),
             (Self::Power, true) if b.is_true() => b.times(&power(a, &b.minus(&one)?, bits)?),
             (Self::Power, false) if result.is_true() => result.times(&log(a, None, bits)?),
-            (Self::Min, _) => Ok((a.compare(b)?.is_le() == by_a).into()),
-            (Self::Max, _) => Ok((a.compare(b)?.is_ge() == by_a).into()),
+            (Self::Min, _) => Ok((unless_tied(a.compare(b)?)?.is_lt() == by_a).into()),
+            (Self::Max, _) => Ok((unless_tied(a.compare(b)?)?.is_gt() == by_a).into()),
             (Self::Mod, false) => a.over(&b.abs())?.floor()?.negated().times(&sign(b)?),
             (Self::LogToBase, true) => one.over(&a.times(&log(b, None, bits)?)?),
             (Self::LogToBase, false) => result.negated().over(&b.times(&log(b, None, bits)?)?),
-            (Self::Abs, true) => sign(a),
+            (Self::Abs, true) => Ok(Quantity::Integer(unless_tied(a.sign()?)? as i64)),
             (Self::Sqrt, true) => Quantity::half().over(result),
             (Self::Exp, true) => Ok(result.clone()),
             (Self::Log, true) => one.over(a),

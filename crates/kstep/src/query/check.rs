@@ -88,6 +88,9 @@ impl Query {
         } else if self.steps.is_some() && self.question.takes("steps") {
             "`steps`: the chain has rates, so it moves in continuous time; give `time` instead"
         } else if self.time.is_none() && spec.needs.contains(&"steps") {
+            if self.study().for_ever {
+                return Err(self.endless());
+            }
             "`time` is needed: give a number such as 24, or a range such as 0..10:0.5"
         } else if self.timing.is_some() || self.weights.is_some() {
             "`timing` and `weights` say which steps pay, and with rates a reward is paid all the time; leave them out"
@@ -135,11 +138,16 @@ impl Query {
         match common_options()
             .find(|option| needs.contains(&option.name) && !self.has(option) && !is_replaced(option))
         {
+            Some(option) if option.name == "steps" && self.study().for_ever => Err(self.endless()),
             Some(option) => {
                 Err(input_error!("{} is needed: {}", option.mention(), Message::template(option.if_missing)))
             }
             None => Ok(()),
         }
+    }
+
+    fn endless(&self) -> Error {
+        input_error!("{} needs a finite horizon; for all time, ask fate or longrun", self.question)
     }
 
     fn check_refusals(&self) -> Result<()> {

@@ -24,7 +24,7 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
     let began = budget.elapsed();
     if walk.operator.varies_in_time() || walk.space.splits_states() {
         return Err(input_error!(
-            "`chain`: the chain varies in time, and embed takes the table of one period; give one step's table"
+            "`chain`: the chain varies in time, or with the time in a state, and embed takes the table of one period; give one step's table"
         ));
     }
     let size = walk.operator.states;

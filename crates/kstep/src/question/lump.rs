@@ -21,7 +21,7 @@ pub(super) fn answer(context: &Context, planner: &mut Planner) -> Result<Body> {
     let target = context.target()?;
     if walk.operator.varies_in_time() || walk.space.splits_states() {
         return Err(input_error!(
-            "`chain`: the chain varies in time, so its states have no classes that hold at every step; lump one step's table"
+            "`chain`: the chain varies in time, or with the time in a state, so its states have no classes that hold at every step; lump one step's table"
         ));
     }
     let role = |state: usize| match &target {

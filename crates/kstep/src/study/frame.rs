@@ -81,6 +81,9 @@ impl Frame {
             (Some(Horizon::Written(steps)), _) => own_steps = Some(steps.parse::<Steps>()?),
             (_, steps) => own_steps = steps.map(|steps| whole(&stage, steps).map(Steps::from)).transpose()?,
         }
+        if let (None, true, 2..) = (&own_steps, lacks_timing && !model.is_continuous, linked.weights.len()) {
+            own_steps = Some(Steps::from(linked.weights.len() as u64 - 1));
+        }
         if let Some(steps) = own_steps.clone().filter(|_| uses_own_horizon) {
             query = query.steps(steps);
         }
@@ -151,10 +154,10 @@ impl Frame {
     }
 
     pub(super) fn dwells_of_rewards(&self, step: u64) -> RangeInclusive<usize> {
-        0..=self
-            .tunnels
-            .depth
-            .min(if self.rewards_use & STEP == 0 { self.last_payment() } else { step } as usize)
+        let latest = if self.rewards_use & STEP == 0 { self.last_payment() } else { step };
+        // A life table pays a step's reward on the next step's distribution too.
+        let ahead = u64::from(self.query.timing == Some(Timing::LifeTable));
+        0..=self.tunnels.depth.min(latest.saturating_add(ahead) as usize)
     }
 
     fn held(&self, count: u64) -> u64 {

@@ -116,10 +116,14 @@ impl<'a> Stage<'a> {
     /// The error of a wire that has no value, at the gate where that began.
     pub(super) fn failure(&self, wire: Wire) -> Error {
         let origin = self.origin(wire, Result::is_err);
-        self.linked.fault(
-            origin,
-            &format!("{}{}", self.value(wire).as_ref().err().unwrap_or(&""), self.when(origin)),
-        )
+        let why = self.value(wire).as_ref().err().unwrap_or(&"");
+        let key = match self.linked.circuit.gates[origin.index()] {
+            Gate::Lookup(key, _) => {
+                self.value(key).as_ref().map(|key| format!(" (the key is {})", key.real())).ok()
+            }
+            _ => None,
+        };
+        self.linked.fault(origin, &format!("{why}{}{}", self.when(origin), key.unwrap_or_default()))
     }
 
     /// The first gate on the way to a wire whose value is of some kind.

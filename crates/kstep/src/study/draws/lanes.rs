@@ -121,7 +121,8 @@ impl Program {
         outputs: &mut [Lanes],
     ) -> [bool; LANES] {
         registers.resize(self.registers.max(registers.len()), Register([[0.0; WIDTH]; LANES / WIDTH]));
-        let mut failures = [0u64; LANES];
+        // Failures are counted, since a flag would compile to a masked store, which is slow on some processors.
+        let mut failures = [0.0; LANES];
         vectorize(
             #[inline(always)]
             || {
@@ -140,14 +141,14 @@ impl Program {
                             for (failure, &value) in
                                 failures.iter_mut().zip(registers[from.index()].0.as_flattened())
                             {
-                                *failure |= if value >= -SLACK { 0 } else { u64::MAX };
+                                *failure += if value >= -SLACK { 0.0 } else { 1.0 };
                             }
                         }
                     }
                 }
             },
         );
-        failures.map(|failure| failure == 0)
+        failures.map(|failure| failure == 0.0)
     }
 
     #[inline(always)]

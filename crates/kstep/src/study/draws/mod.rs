@@ -29,7 +29,7 @@ const GROWTH: usize = 4;
 /// A round has between so many tasks, and about so many tallies in all of them.
 const TASKS: [usize; 2] = [4, 64];
 const MOST_TALLIES: usize = 1 << 18;
-const WHAT: &str = "the draws of so many values";
+const WHAT: &str = "drawing so many values";
 const REMEDY: &str = "ask for fewer `draws`, or for fewer steps or states";
 
 /// Some instances that are drawn together, so that a law which they share is sampled once.

@@ -20,7 +20,7 @@ use crate::{Answer, Number, Numbers, Query, Result};
 /// Beyond this, asking again is about as quick, and takes less memory.
 const MOST_GATES: usize = 1 << 22;
 /// A draw whose rates are further above those of the first is asked again.
-const PURPOSE: Purpose = Purpose { headroom: 4.0, bits: 60 };
+const PURPOSE: Purpose = Purpose { headroom: 4.0, bits: 60, root: None };
 /// The roundings of a step of a tape, and those of its formulas, for an estimate of its error.
 const ROUNDINGS_A_STEP: f64 = 4.0;
 const ROUNDINGS_OF_FORMULAS: f64 = 50.0;

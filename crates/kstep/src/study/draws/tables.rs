@@ -72,7 +72,8 @@ pub(super) fn of_summaries(runner: &Runner, summaries: &[[f64; 4]], error: f64) 
 pub(super) fn of_draws(runner: &Runner, draws: &[Vec<f64>], count: usize, error: f64) -> Answer {
     let cells = runner.cells.len();
     let has_row = |&[draw, cell]: &[usize; 2]| {
-        !draws[cell][draw].is_nan() && !(runner.cells.omits_zeros && draws[cell][draw] == 0.0)
+        let value = draws[cell][draw];
+        !value.is_nan() && (value != 0.0 || !runner.cells.omits_zeros)
     };
     let rows = (0..count).flat_map(|draw| (0..cells).map(move |cell| [draw, cell])).filter(has_row);
     let numbers = KeyColumn::new("draw", KeyRole::Case, Levels::Integers((1..=count as u64).collect()));

@@ -158,3 +158,46 @@ impl Tally {
         2.0 * size_of::<f64>() as f64 * window.max(first_round as f64).min(draws as f64)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::laws::{LANES, Law};
+    use super::*;
+    use crate::model::definition::Family;
+
+    #[test]
+    fn a_summary_is_that_of_all_the_draws_sorted() {
+        const BLOCKS: usize = 1024;
+        let law = Law::new(1, Family::Lognormal, &[0.0, 1.0]).unwrap();
+        let shapes: [fn(f64) -> f64; 3] = [|draw| draw, f64::floor, |draw| 1e9 - draw];
+        for (shape, shares) in shapes.into_iter().zip([[0.025, 0.975], [0.25, 0.75], [0.0005, 0.9995]]) {
+            let mut tally = Tally::new(shape(1.0));
+            let mut all = Vec::new();
+            for block in 0..BLOCKS {
+                let mut draws = [0.0; LANES];
+                law.fill(7, block, &mut draws);
+                let mut part = tally.blank();
+                part.add(&draws.map(shape));
+                tally.merge(part);
+                all.extend(draws.map(shape));
+                if (block + 1).is_power_of_two() {
+                    tally.narrow(shares);
+                }
+            }
+            assert!(tally.windows.iter().all(|window| window.inside.len() < all.len() / 10));
+
+            all.sort_by(f64::total_cmp);
+            let count = all.len() as f64;
+            let mean = all[0] + all.iter().map(|draw| draw - all[0]).sum::<f64>() / count;
+            let sd = (all.iter().map(|draw| (draw - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
+            let quantiles = shares.map(|share| {
+                let rank = (count - 1.0) * share;
+                let before = all[rank as usize];
+                before + (all[rank as usize + 1] - before) * rank.fract()
+            });
+            let [found_mean, found_sd, lower, upper] = tally.summary(shares);
+            assert_eq!([lower, upper], quantiles);
+            assert!((found_mean / mean - 1.0).abs() < 1e-12 && (found_sd / sd - 1.0).abs() < 1e-6);
+        }
+    }
+}

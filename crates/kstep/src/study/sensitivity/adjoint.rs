@@ -13,13 +13,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::FINEST_IN_DOUBLES;
 use super::chain_rule::Evaluation;
 use super::goal::Derivatives;
+use super::gradient::Gradient;
 use super::products::{NOT_PLAIN, Products};
 use crate::budget::Budget;
 use crate::formula::Wire;
 use crate::matrix::{Block, OUT, Sparse, Vectors, members};
-use crate::number::{Float128, NumberSystem, Ratio, Real, Scalar};
+use crate::number::{NumberSystem, Ratio};
 use crate::plan::Planner;
 use crate::question::discounted;
 use crate::ring::Attempt;
@@ -47,12 +49,6 @@ struct Linear {
     /// A move to [`OUT`] stands for any.
     moving: FxHashMap<[u32; 2], Ratio>,
     at_end: Vec<(u32, Ratio)>,
-}
-
-/// The derivative by each entry of the matrix, and for rates by staying put, where each is changed alone.
-struct Gradient {
-    of_entry: Vec<Scalar>,
-    of_staying: Vec<Scalar>,
 }
 
 impl Adjoint<'_> {
@@ -87,6 +83,8 @@ impl Adjoint<'_> {
         } else {
             Ratio::ONE
         })?;
+        let may_use_doubles =
+            matches!(system, NumberSystem::Float(tolerance) if tolerance > FINEST_IN_DOUBLES);
         let mut derivatives = Vec::new();
         for &cell in wanted {
             self.budget.tick(derivatives.len() as f64 / wanted.len() as f64)?;
@@ -101,13 +99,7 @@ impl Adjoint<'_> {
                 &start,
                 steps[cell / readings.len() % steps.len()],
             )?;
-            let of_moves = self.of_moves(&gradient, system)?;
-            derivatives.push(
-                positions
-                    .iter()
-                    .map(|&position| of_moves[position].as_ref().map(|own| own.times(&heads)))
-                    .collect(),
-            );
+            derivatives.push(gradient.by_moves(positions, &heads, may_use_doubles)?);
         }
         Ok(derivatives)
     }
@@ -166,15 +158,15 @@ impl Adjoint<'_> {
         paying
     }
 
-    fn gradient(
-        &self,
+    fn gradient<'a>(
+        &'a self,
         planner: &mut Planner,
-        group: &Group,
+        group: &'a Group,
         reading: &Reading,
         payments: &[Payment],
         start: &Block,
         steps: Option<u128>,
-    ) -> Attempt<Gradient> {
+    ) -> Attempt<Gradient<'a>> {
         let system = planner.system;
         let size = self.matrix.size();
         let alive = self.walks.resolved.alive.restricted(group.is_moving[..size].to_vec());
@@ -207,78 +199,18 @@ impl Adjoint<'_> {
             Some(time) => (time.clone(), time.times(&time)),
             None => (one, system.scalar(&operator.factor)?),
         };
-        let mut gradient = Gradient {
-            of_entry: vec![system.zero(); self.matrix.ids.len()],
-            of_staying: vec![system.zero(); size],
-        };
-        for from in members(&operator.live).filter(|&from| !products.visits[from].is_zero()) {
-            self.budget.pulse(from)?;
-            for (position, &to) in
-                self.matrix.span(from).zip(self.matrix.targets(from)).filter(|&(_, &to)| to != OUT)
-            {
-                gradient.of_entry[position] = products.between(from, to as usize).times(&of_products);
-            }
-            if operator.clock.is_some() {
-                gradient.of_staying[from] = products.between(from, from).times(&of_products);
-            }
-        }
-        for (position, from, amount) in paying {
-            let paid = products.visits[from as usize].times(&of_visits).times(&system.scalar(&amount)?);
-            gradient.of_entry[position] = gradient.of_entry[position].plus(&paid);
-        }
-        Ok(gradient)
+        Ok(Gradient {
+            matrix: self.matrix,
+            is_continuous: operator.clock.is_some(),
+            live: &group.is_moving[..size],
+            products,
+            paying,
+            of_products,
+            of_visits,
+            system,
+            budget: self.budget,
+        })
     }
-
-    /// The derivative by each entry, where its row's loop gives way, or else its other entries in proportion.
-    fn of_moves(
-        &self,
-        Gradient { of_entry, of_staying }: &Gradient,
-        system: NumberSystem,
-    ) -> Result<Vec<Option<Scalar>>> {
-        let matrix = self.matrix;
-        let is_continuous = self.walks.resolved.alive.clock.is_some();
-        let mut derivatives = Vec::with_capacity(of_entry.len());
-        for from in 0..matrix.size() {
-            self.budget.pulse(from)?;
-            let own = &of_entry[matrix.span(from)];
-            let staying = matrix
-                .targets(from)
-                .iter()
-                .position(|&to| to as usize == from)
-                .map(|position| &own[position]);
-            if let Some(staying) = if is_continuous { Some(&of_staying[from]) } else { staying } {
-                derivatives.extend(own.iter().map(|entry| Some(entry.minus(staying))));
-                continue;
-            }
-            let chances = Vec::from_iter(matrix.ids[matrix.span(from)].iter().map(|&id| match system {
-                NumberSystem::Float(_) => {
-                    Scalar::Real(Real::new(matrix.values.float128(id), Float128::ROUNDING))
-                }
-                _ => matrix.values.ratio(id).into(),
-            }));
-            let terms = Vec::from_iter(chances.iter().zip(own).map(|(chance, entry)| chance.times(entry)));
-            for ((entry, weighted), weight) in
-                own.iter().zip(sums_of_others(&terms, system)).zip(sums_of_others(&chances, system))
-            {
-                derivatives.push(weighted.over(&weight)?.map(|mean| entry.minus(&mean)));
-            }
-        }
-        Ok(derivatives)
-    }
-}
-
-/// For each term, the sum of all the others, with no subtraction.
-fn sums_of_others(terms: &[Scalar], system: NumberSystem) -> Vec<Scalar> {
-    let mut sums = vec![system.zero(); terms.len()];
-    for position in (1..terms.len()).rev() {
-        sums[position - 1] = sums[position].plus(&terms[position]);
-    }
-    let mut before = system.zero();
-    for (sum, term) in sums.iter_mut().zip(terms) {
-        *sum = sum.plus(&before);
-        before = before.plus(term);
-    }
-    sums
 }
 
 /// Two vectors: the gains at the live states, and the magnitudes of the losses.

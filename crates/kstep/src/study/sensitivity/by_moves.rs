@@ -3,19 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::adjoint::Adjoint;
+use super::carried::{Carried, Enclosure};
 use super::chain_rule::Evaluation;
-use super::goal::{Derivatives, Goal};
-use super::{Asked, Found, taped};
+use super::goal::{Goal, Reached};
+use super::{Asked, FEW_ENTRIES, FINEST_IN_DOUBLES, Found, taped};
 use crate::formula::{Quantity, Wire};
 use crate::matrix::{OUT, Sparse};
 use crate::number::{Float128, NumberSystem, Real, Scalar};
 use crate::question::FINEST_TOLERANCE;
 use crate::ring::{Attempt, Failure};
-use crate::study::trace::{Change, Reading, TableSource, Tape, Walks, matrices};
+use crate::study::trace::{Change, NOT_A_SUM, Reading, TableSource, Tape, Walks, matrices};
 use crate::{Chain, Numbers, Result, limit_error};
 
-/// With up to so many entries in all its rows, an adjoint is found in 128 bits at once.
-const FEW_ENTRIES: usize = 5000;
 /// A derivative has the errors of several solves.
 const SHARE_OF_A_SOLVE: f64 = 0.25;
 
@@ -61,29 +60,39 @@ fn moves(chain: &Chain, matrices: &[&Sparse]) -> Vec<Move> {
     moves
 }
 
+/// The entry of each move, if it has just one.
+fn entries(matrices: &[&Sparse], moves: &[Move], asked: Asked) -> Vec<Option<Scalar>> {
+    let is_plain_float = asked.query.numbers != Numbers::Exact && asked.query.digits.is_none();
+    let in_doubles = |matrix: &&Sparse| {
+        let doubles = asked.may_use_doubles(moves.len()).then(|| matrix.values.doubles());
+        doubles.filter(|doubles| doubles.error < FINEST_IN_DOUBLES / 2.0)
+    };
+    let doubles = Vec::from_iter(matrices.iter().map(in_doubles));
+    let entry = |one: &Move| {
+        let Sparse { values, ids, .. } = matrices[one.phase];
+        let id = ids[one.position];
+        let double = doubles[one.phase]
+            .as_ref()
+            .and_then(|own| Enclosure::new(own.items[id as usize], own.error).scalar());
+        double.unwrap_or_else(|| match is_plain_float {
+            true => Scalar::Real(Real::new(values.float128(id), Float128::ROUNDING)),
+            false => values.ratio(id).into(),
+        })
+    };
+    moves.iter().map(|one| one.is_steady.then(|| entry(one))).collect()
+}
+
 pub(super) fn find(chain: &Chain, asked: Asked) -> Result<Found> {
     let matrices = matrices(chain)?;
     let moves = moves(chain, &matrices);
     asked.reserve(moves.len())?;
-    let is_plain_float = asked.query.numbers != Numbers::Exact && asked.query.digits.is_none();
-    let entry = |one: &Move| {
-        let Sparse { values, ids, .. } = matrices[one.phase];
-        let id = ids[one.position];
-        one.is_steady.then(|| {
-            if is_plain_float {
-                Scalar::Real(Real::new(values.float128(id), Float128::ROUNDING))
-            } else {
-                values.ratio(id).into()
-            }
-        })
-    };
-    let values = Vec::from_iter(moves.iter().map(entry));
+    let values = entries(&matrices, &moves, asked);
     let goal = asked.goal(&values);
-    let (mut derivatives, method, is_estimated) = match by_adjoints(chain, &matrices, &moves, &goal, asked) {
-        Ok(derivatives) => (derivatives, "adjoint", false),
+    let (mut reached, method) = match by_adjoints(chain, &matrices, &moves, &goal, asked) {
+        Ok(reached) => (reached, "adjoint"),
         Err(Failure::Fatal(error)) => return Err(error),
         Err(Failure::Declined(_)) => {
-            let (derivatives, is_estimated) = taped::derivatives(
+            let reached = taped::derivatives(
                 asked,
                 &goal,
                 &vec![Quantity::ZERO; moves.len()],
@@ -100,26 +109,20 @@ pub(super) fn find(chain: &Chain, asked: Asked) -> Result<Found> {
                     )
                 },
             )?;
-            (derivatives, "chain rule", is_estimated)
+            (reached, "chain rule")
         }
     };
-    for row in &mut derivatives {
+    for row in &mut reached.derivatives {
         row.iter_mut()
             .zip(&moves)
             .filter(|(_, one)| one.is_alone)
             .for_each(|(derivative, _)| *derivative = None);
     }
-    let name = |one: &Move| {
-        one.ends.map(|state| chain.0.names.state(state as usize)).map(|state| state.to_string()).join(" -> ")
+    let states = Vec::from_iter(chain.states().map(|state| state.to_string()));
+    let name = |&Move { ends: [from, to], .. }: &Move| {
+        [&states[from as usize], " -> ", &states[to as usize]].concat()
     };
-    Ok(Found {
-        names: moves.iter().map(name).collect(),
-        values,
-        derivatives,
-        ends: Vec::new(),
-        method,
-        is_estimated,
-    })
+    Ok(Found { names: moves.iter().map(name).collect(), values, reached, ends: Vec::new(), method })
 }
 
 fn by_adjoints(
@@ -128,9 +131,9 @@ fn by_adjoints(
     moves: &[Move],
     goal: &Goal,
     asked: Asked,
-) -> Attempt<Derivatives> {
+) -> Attempt<Reached> {
     const CHANGES: Failure = Failure::Declined("the chain or what it pays changes");
-    let Asked { query, budget, .. } = asked;
+    let Asked { query, budget, root: None, .. } = asked else { return Err(Failure::Declined(NOT_A_SUM)) };
     let (&[matrix], 0, true) = (
         matrices,
         chain.tunnels().depth,
@@ -164,13 +167,13 @@ fn by_adjoints(
     let systems = floats.into_iter().flatten().map(NumberSystem::Float).chain([NumberSystem::Exact]);
     // A small chain loses no time by starting with all the digits.
     for system in systems.skip(usize::from(is_cheap && floats.is_some())) {
-        let mut derivatives = vec![vec![None; moves.len()]; asked.rows.len()];
-        finite
-            .iter()
-            .zip(adjoint.derivatives(&positions, &cells, system)?)
-            .for_each(|(&row, own)| derivatives[row] = own);
-        if goal.is_met(&derivatives)[1] {
-            return Ok(derivatives);
+        let mut found = adjoint.derivatives(&positions, &cells, system)?.into_iter();
+        let of_row =
+            |value: &Scalar| if value.is_infinite() { Some(vec![None; moves.len()]) } else { found.next() };
+        let derivatives = asked.values.iter().filter_map(of_row).collect();
+        let [_, log10_error] = goal.worst(&derivatives);
+        if goal.allows(log10_error) {
+            return Ok(Reached { derivatives, log10_error, is_estimated: false });
         }
     }
     Err(limit_error!("the derivatives cancel too far to meet `tol`; loosen it").into())

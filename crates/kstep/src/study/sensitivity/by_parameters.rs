@@ -30,21 +30,20 @@ pub(super) fn find(instance: &Instance, linked: &Linked, asked: Asked) -> Result
     asked.reserve(inputs.len())?;
     let values = Vec::from_iter(inputs.iter().map(|input| Some(input.clone().into())));
     let frame = Frame::new(linked, asked.query, Inputs::USUAL)?;
-    let (derivatives, is_estimated) =
-        taped::derivatives(asked, &asked.goal(&values), &inputs, |tape, wires, purpose| {
-            let gates = positions.iter().map(|&position| linked.parameters[position].value);
-            let replaced = &Vec::from_iter(gates.zip(wires.iter().copied().map(Term::Traced)));
-            let mut source =
-                ModelSource::new(linked, &frame, Inputs { replaced, steps: None, bits: purpose.bits }, tape)?;
-            let query = source.query();
-            Walks::new(&mut source, &query, asked.cells, tape, asked.budget)?.trace(
-                &mut source,
-                &query,
-                purpose,
-                tape,
-                asked.budget,
-            )
-        })?;
+    let reached = taped::derivatives(asked, &asked.goal(&values), &inputs, |tape, wires, purpose| {
+        let gates = positions.iter().map(|&position| linked.parameters[position].value);
+        let replaced = &Vec::from_iter(gates.zip(wires.iter().copied().map(Term::Traced)));
+        let mut source =
+            ModelSource::new(linked, &frame, Inputs { replaced, steps: None, bits: purpose.bits }, tape)?;
+        let query = source.query();
+        Walks::new(&mut source, &query, asked.cells, tape, asked.budget)?.trace(
+            &mut source,
+            &query,
+            purpose,
+            tape,
+            asked.budget,
+        )
+    })?;
     let ends = |&position: &usize| {
         Ok([
             at_end(instance, linked, &frame, [position, 0], asked)?,
@@ -58,9 +57,8 @@ pub(super) fn find(instance: &Instance, linked: &Linked, asked: Asked) -> Result
             .collect(),
         ends: positions.iter().map(ends).collect::<Result<_>>()?,
         values,
-        derivatives,
+        reached,
         method: "chain rule",
-        is_estimated,
     })
 }
 

@@ -4,11 +4,20 @@
 //! error is measured as that of its elasticity, which is 1 for a parameter that the answer is in proportion to.
 
 use crate::formula::USUAL_BITS;
-use crate::number::{Real, Scalar, bits_for, printing_factor};
+use crate::number::{Float128, Real, Scalar, bits_for, printing_factor};
 use crate::{Numbers, Query};
 
 /// For each row of the answer, its derivative by each parameter, if it has one.
 pub(super) type Derivatives = Vec<Vec<Option<Scalar>>>;
+
+/// Derivatives that meet their goal.
+pub(super) struct Reached {
+    pub derivatives: Derivatives,
+    /// The decimal logarithm of the worst error, as that of an elasticity.
+    pub log10_error: f64,
+    /// Whether a series was cut short.
+    pub is_estimated: bool,
+}
 
 pub(super) struct Goal {
     /// The decimal logarithm of the relative error that is allowed, unless none is.
@@ -38,39 +47,36 @@ impl Goal {
         self.log10_error.map(|error| (bits_for(-error as usize + 1) + SPARE_BITS).max(USUAL_BITS))
     }
 
-    fn log10_errors(&self, derivative: &Scalar, row: usize, parameter: usize) -> [f64; 2] {
-        let (radius, size) = match derivative {
-            Scalar::Real(real) => (real.absolute_error(), real.magnitude()),
-            Scalar::Wide(ball) => (ball.radius(), ball.magnitude()),
-            _ => return [f64::NEG_INFINITY; 2],
-        };
-        let magnitude = |real: Option<Real>| real.map(Real::magnitude).filter(|size| !size.is_zero());
-        let unit = magnitude(self.parameters[parameter]);
-        let of_elasticity = magnitude(self.values[row])
-            .map_or(size, |value| size.max(unit.map_or(value, |unit| value / unit)));
-        [size, of_elasticity].map(|scale| match (radius.is_zero(), scale.is_zero()) {
+    /// The decimal logarithms of the worst error: relative to each derivative, and as that of its elasticity.
+    pub(super) fn worst(&self, derivatives: &Derivatives) -> [f64; 2] {
+        // Each is a radius over a scale. Comparing by cross products spares a division for each derivative.
+        let mut worst = [[Float128::ZERO, Float128::ONE]; 2];
+        let magnitude = |real: &Option<Real>| real.map(Real::magnitude).filter(|size| !size.is_zero());
+        for (own, value) in derivatives.iter().zip(self.values.iter().map(magnitude)) {
+            for (derivative, unit) in own.iter().zip(self.parameters.iter().map(magnitude)) {
+                let (radius, size) = match derivative {
+                    Some(Scalar::Real(real)) => (real.absolute_error(), real.magnitude()),
+                    Some(Scalar::Wide(ball)) => (ball.radius(), ball.magnitude()),
+                    _ => continue,
+                };
+                let unit = unit.unwrap_or(Float128::ONE);
+                let of_elasticity = [radius * unit, (size * unit).max(value.unwrap_or(Float128::ZERO))];
+                for (worst, own) in worst.iter_mut().zip([[radius, size], of_elasticity]) {
+                    if own[0] * worst[1] > worst[0] * own[1] {
+                        *worst = own;
+                    }
+                }
+            }
+        }
+        worst.map(|[radius, scale]| match (radius.is_zero(), scale.is_zero()) {
             (true, _) => f64::NEG_INFINITY,
             (_, true) => f64::INFINITY,
             _ => (radius / scale).log2() * std::f64::consts::LOG10_2,
         })
     }
 
-    /// The decimal logarithms of the worst error: relative to each derivative, and as that of its elasticity.
-    pub(super) fn worst(&self, derivatives: &Derivatives) -> [f64; 2] {
-        let mut worst = [f64::NEG_INFINITY; 2];
-        for (row, own) in derivatives.iter().enumerate() {
-            for (parameter, derivative) in
-                own.iter().enumerate().filter_map(|(parameter, one)| Some((parameter, one.as_ref()?)))
-            {
-                let errors = self.log10_errors(derivative, row, parameter);
-                worst = [0, 1].map(|measure| worst[measure].max(errors[measure]));
-            }
-        }
-        worst
-    }
-
-    /// Whether the errors are within the goal, by each of the two measures.
-    pub(super) fn is_met(&self, derivatives: &Derivatives) -> [bool; 2] {
-        self.worst(derivatives).map(|worst| worst <= self.log10_error.unwrap_or(f64::NEG_INFINITY))
+    /// Whether a worst error is within the goal.
+    pub(super) fn allows(&self, log10_error: f64) -> bool {
+        log10_error <= self.log10_error.unwrap_or(f64::NEG_INFINITY)
     }
 }

@@ -1,5 +1,6 @@
 //! The forward and the backward vectors of an adjoint, and their products between two states.
 
+use super::carried::Carried;
 use crate::Result;
 use crate::matrix::{Block, Vectors};
 use crate::number::{Float128, ROUNDING, Ratio, Real, Scalar, compound};
@@ -51,12 +52,12 @@ impl Sequences {
         }
     }
 
-    fn get(&self, position: usize) -> Scalar {
+    fn get<T: Carried>(&self, position: usize) -> T {
         match self {
             Self::Doubles(values, error) => {
-                Scalar::Real(Real::new(Float128::from_f64(values[position]), *error))
+                T::of(&Scalar::Real(Real::new(Float128::from_f64(values[position]), *error)))
             }
-            Self::Scalars(values) => values[position].clone(),
+            Self::Scalars(values) => T::of(&values[position]),
         }
     }
 }
@@ -189,20 +190,21 @@ impl Products {
         Ok(Self::new(planner, 1, Sequences::Scalars(stationary), backward, states))
     }
 
-    pub(super) fn between(&self, from: usize, to: usize) -> Scalar {
+    pub(super) fn between<T: Carried>(&self, from: usize, to: usize) -> T {
         let length = self.length;
-        self.backward.iter().fold(self.zero.clone(), |total, (backward, is_loss)| {
+        let zero = T::of(&self.zero);
+        self.backward.iter().fold(zero.clone(), |total, (backward, is_loss)| {
             let sum = match (&self.forward, backward) {
                 (Sequences::Doubles(x, x_error), Sequences::Doubles(y, y_error)) => {
                     let sum: f64 =
                         x[from * length..][..length].iter().zip(&y[to * length..]).map(|(x, y)| x * y).sum();
-                    Scalar::Real(Real::new(
-                        Float128::from_f64(sum),
-                        compound(x_error + y_error + (length + 1) as f64 * ROUNDING),
-                    ))
+                    let error = compound(x_error + y_error + (length + 1) as f64 * ROUNDING);
+                    T::of(&Scalar::Real(Real::new(Float128::from_f64(sum), error)))
                 }
-                _ => (0..length).fold(self.zero.clone(), |sum, term| {
-                    sum.plus(&self.forward.get(from * length + term).times(&backward.get(to * length + term)))
+                _ => (0..length).fold(zero.clone(), |sum, term| {
+                    sum.plus(
+                        &self.forward.get::<T>(from * length + term).times(&backward.get(to * length + term)),
+                    )
                 }),
             };
             if *is_loss { total.minus(&sum) } else { total.plus(&sum) }

@@ -13,10 +13,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use super::tape::{Entries, Tape};
-use super::walkers::Step;
+use super::walkers::{Step, Walker};
 use crate::budget::Budget;
 use crate::formula::Wire;
-use crate::matrix::members;
+use crate::matrix::{SparseBuilder, StrongComponents, Values, members};
 use crate::ring::Attempt;
 
 /// A state, as it was when it was eliminated.
@@ -131,8 +131,40 @@ impl Factors {
     }
 }
 
-/// The states that a walk goes on from, and that walkers can get to from some.
-pub(super) fn reached(step: Step, sources: impl Iterator<Item = usize>) -> Vec<bool> {
+/// Eliminates each class of the `reached` states by itself, and gives its last pivot.
+pub(super) fn last_pivots(
+    step: Step,
+    reached: &[bool],
+    shift: Wire,
+    tape: &mut Tape,
+    budget: &Budget,
+) -> Attempt<Vec<Wire>> {
+    let mut values = Values::default();
+    let mut pattern = SparseBuilder::new();
+    for (from, &is_reached) in reached.iter().enumerate() {
+        if is_reached {
+            step.row(from).for_each(|(to, _)| pattern.push(to as u32, 0));
+        }
+        pattern.end_row(&mut values);
+    }
+    let classes = StrongComponents::of(&pattern.finish(values.into()), reached);
+    let outside = step.states.own as u32;
+    let mut rows = vec![Vec::new(); step.rows.len()];
+    for class in (0..classes.len()).map(|class| classes.get(class)) {
+        let within = |to: usize| class.binary_search(&(to as u32)).map_or(outside, |_| to as u32);
+        for &from in class {
+            rows[from as usize].extend(step.row(from as usize).map(|(to, entry)| (within(to), entry)));
+        }
+    }
+    let Factors(pivots) = Factors::new(Step { rows: &rows, ..step }, reached, shift, tape, budget)?;
+    Ok(pivots.iter().filter(|pivot| pivot.onward.is_empty()).map(|pivot| pivot.total).collect())
+}
+
+/// The states that a walk goes on from, and that some walkers can get to.
+pub(super) fn reached(step: Step, walkers: &[Walker]) -> Vec<bool> {
+    let sources = walkers
+        .iter()
+        .flat_map(|walker| (0..walker.chances.len()).filter(|&state| walker.chances[state] != Wire::ZERO));
     let mut is_reached = vec![false; step.is_moving.len()];
     let mut pending = Vec::from_iter(sources);
     while let Some(state) = pending.pop() {

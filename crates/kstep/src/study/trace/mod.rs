@@ -10,6 +10,7 @@ mod of_table;
 mod payments;
 mod readings;
 mod source;
+mod tail;
 mod tape;
 mod tracer;
 mod walkers;
@@ -40,6 +41,8 @@ pub(super) struct Purpose {
     pub headroom: f64,
     /// What a series leaves out is below 2 to minus this.
     pub bits: usize,
+    /// The input that holds the growth. The outputs are then the last pivots of the classes.
+    pub root: Option<Wire>,
 }
 
 pub(super) struct Traced {
@@ -144,6 +147,10 @@ impl Walks {
         if self.states.is_continuous && source.last_change(u64::MAX) > 0 {
             return Err(Failure::Declined("the rates change in time"));
         }
-        Tracer::new(self, source, query, tape, budget)?.run(purpose)
+        match purpose.root {
+            Some(root) => Tracer::new(self, source, query, tape, budget)?.last_pivots(root),
+            None if query.question == Question::Growth => Err(Failure::Declined(NOT_A_SUM)),
+            None => Tracer::new(self, source, query, tape, budget)?.run(purpose),
+        }
     }
 }

@@ -105,6 +105,7 @@ impl Reader<'_> {
                 vec![Group { is_moving: self.is_moving(&[]), readings: readings.collect() }]
             }
             Question::Reward => vec![group((0..self.resolved.kinds.len()).map(Reading::Reward).collect())],
+            Question::Growth => vec![group(Vec::new())],
             _ => return Err(Failure::Declined(NOT_A_SUM)),
         })
     }

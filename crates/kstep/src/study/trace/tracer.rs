@@ -1,15 +1,16 @@
 //! Following every walker of a question to its horizons, and putting what is read there in the order of the cells.
 
-use super::elimination::{Factors, Visits, reached};
+use super::elimination::{Factors, last_pivots, reached};
 use super::leaps::{Flow, Squares};
-use super::payments::{Payer, binomial};
+use super::payments::Payer;
 use super::readings::{Reading, statistics};
 use super::source::{Rows, Source};
+use super::tail::Tail;
 use super::tape::Tape;
 use super::walkers::{Step, Walker};
 use super::{Purpose, Traced, Walks};
 use crate::budget::Budget;
-use crate::formula::Wire;
+use crate::formula::{Op, Wire};
 use crate::number::Ratio;
 use crate::ring::Attempt;
 use crate::{Number, Query, Question};
@@ -104,6 +105,25 @@ impl<'a> Tracer<'a> {
         };
         let is_truncated = self.query.time.is_some();
         Ok(Traced { outputs: self.outputs(&observations), depth, is_truncated })
+    }
+
+    /// The last pivot of `g I - P` in each class that a walker can get to. With rates it is `log(g) I - Q`.
+    pub(super) fn last_pivots(mut self, growth: Wire) -> Attempt<Traced> {
+        self.go_to(self.steady_from())?;
+        let shift = match self.walks.states.is_continuous {
+            true => self.tape.apply(Op::Log, growth),
+            false => self.tape.minus(growth, Wire::ONE),
+        };
+        let budget = self.budget;
+        let mut outputs = Vec::new();
+        let work = |_, step: Step, _: (&[Wire], &[Wire]), walkers: &mut [Walker], tape: &mut Tape| {
+            outputs.extend(
+                last_pivots(step, &reached(step, walkers), shift, tape, budget)?.into_iter().map(Some),
+            );
+            Ok(())
+        };
+        self.for_each_group(work, 0)?;
+        Ok(Traced { outputs, depth: self.walks.states.len() as f64, is_truncated: false })
     }
 
     /// The step from which nothing changes.
@@ -206,7 +226,7 @@ impl<'a> Tracer<'a> {
     fn at_times(
         &mut self,
         times: &[Number],
-        Purpose { headroom, bits }: Purpose,
+        Purpose { headroom, bits, .. }: Purpose,
     ) -> Attempt<(Vec<Observation>, f64)> {
         // Each stretch of time, and the most that it may be. Equal ones have one wire, and so share their work.
         let mut stretches: Vec<(Wire, f64)> = Vec::new();
@@ -274,10 +294,7 @@ impl<'a> Tracer<'a> {
                     walkers: &mut [Walker],
                     tape: &mut Tape| {
             let readings = &walks.groups[position].readings;
-            let sources = walkers.iter().flat_map(|walker| {
-                (0..walker.chances.len()).filter(|&state| walker.chances[state] != Wire::ZERO)
-            });
-            let is_reached = reached(step, sources);
+            let is_reached = reached(step, walkers);
             // The readings that have one discount share their visits.
             for rate in (0..rates.len())
                 .filter(|&reading| !rates[..reading].contains(&rates[reading]))
@@ -314,68 +331,12 @@ impl<'a> Tracer<'a> {
                 }
                 if query.hazard {
                     let at_risk = earlier.get(start).map_or(Wire::ONE, |earlier| earlier[0]);
-                    hazards.push(Some(self.tape.circuit.apply(
-                        crate::formula::Op::Over,
-                        latest[start][1],
-                        at_risk,
-                    )));
+                    hazards.push(Some(self.tape.circuit.apply(Op::Over, latest[start][1], at_risk)));
                 }
             }
         }
         values.iter_mut().flatten().for_each(|value| *value = self.tape.times(walks.heads, *value));
         values.extend(hazards);
         values
-    }
-}
-
-/// All the time from a step on, under one discount.
-struct Tail<'a> {
-    step: Step<'a>,
-    factors: Factors,
-    rate: Wire,
-    begun: u64,
-}
-
-impl Tail<'_> {
-    /// With the fundamental matrix N, the visits of order m are `w_m = (w_(m-1) + C(begun + m - 2, m - 1) x) N`.
-    fn add_to(&self, walker: &mut Walker, readings: &[(Reading, usize)], rates: &[Wire], tape: &mut Tape) {
-        let size = walker.chances.len();
-        let mut sums = vec![Wire::ZERO; size];
-        for order in 1..=readings.iter().map(|&(_, order)| order).max().unwrap_or(0) {
-            let weight =
-                self.begun.checked_sub(1).map_or(u128::from(order == 1), |before| binomial(before, order));
-            let weight = tape.whole(weight);
-            tape.add_scaled(&mut sums, weight, &walker.chances);
-            let Visits { visits, absorption } = self.factors.solve(&sums, tape);
-            let (_, paid) = self.step.take(&visits, tape);
-            let mut limit = None;
-            for position in (0..readings.len())
-                .filter(|&position| readings[position].1 == order && rates[position] == self.rate)
-            {
-                walker.totals[position] = match &readings[position].0 {
-                    Reading::Standing(entries) => {
-                        let limit = limit.get_or_insert_with(|| self.limit(&absorption, tape));
-                        tape.dot(limit, entries)
-                    }
-                    _ => {
-                        // The factors are those of `(1 + R) I - P`, which is `I - d P` over d.
-                        let growth = if self.step.states.is_continuous {
-                            Wire::ONE
-                        } else {
-                            tape.plus(Wire::ONE, self.rate)
-                        };
-                        let factor = tape.times(walker.factors[position], growth);
-                        tape.mul_add(factor, paid[position], walker.totals[position])
-                    }
-                };
-            }
-            sums = visits;
-        }
-    }
-
-    /// The long-run distribution.
-    fn limit(&self, absorption: &[Wire], tape: &mut Tape) -> Vec<Wire> {
-        let stationary = self.factors.stationary(absorption.len(), tape);
-        stationary.into_iter().map(|(home, share)| tape.times(absorption[home], share)).collect()
     }
 }
