@@ -100,6 +100,14 @@ def _cell(value: Any) -> str | None:
     return text(value) if _is_finite(value) else None
 
 
+def _may_be_keyed_by_index(frame: Any) -> bool:
+    """Filtering leaves an index of its own too, but then the first column mostly holds whole keys."""
+    if frame.empty or frame.index.dtype.kind not in "iuf" or set(frame.index) == set(range(len(frame))):
+        return False
+    first = frame.iloc[:, 0]
+    return first.dtype.kind == "f" and not bool((first % 1 == 0).all())
+
+
 def _lookup(name: str, table: Any) -> Lookup:
     """A frame whose first column is the key, or a Series or a dict by key."""
     table = as_pandas(table)
@@ -107,6 +115,11 @@ def _lookup(name: str, table: Any) -> Lookup:
     if is_a(table, "pandas", "DataFrame"):
         frame = with_named_levels(table)
         frame = frame.reset_index() if len(frame.columns) == 1 else frame
+        if _may_be_keyed_by_index(frame):
+            raise InputError(
+                f"`tables`: the keys of {name!r} may be its index or its first column; name the index with "
+                "rename_axis('key'), or drop it with reset_index(drop=True)"
+            )
         headings = [encodable(str(heading)) for heading in frame.columns]
         rows = zip(*(column.array for _, column in frame.items()), strict=True)
     elif _is_keyed(table):

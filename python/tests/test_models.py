@@ -356,6 +356,7 @@ def test_a_table_from_a_pickle_draws_the_same_without_its_files(club):
         (WEAR, pd.DataFrame({"age": [0]}), "`tables` must be a dict"),
         (WEAR, {"wear": [0.1]}, "'wear' must be a DataFrame"),
         (WEAR, {"wear": {"young": 0.1}}, "needs a number for its key"),
+        (WEAR, {"wear": pd.DataFrame({"q": [0.1, 0.2], "z": [0.3, 0.4]}, index=[0, 2])}, "may be its index"),
         (WEAR, {"wear": pd.Series([0.1, 0.2], index=[3, 3])}, "two rows have the key 3"),
     ],
 )

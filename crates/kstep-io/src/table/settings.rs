@@ -54,6 +54,10 @@ pub fn read_scenarios(path: &Path, options: &ReadOptions) -> Result<Vec<(String,
         |row: &Row| row.filled().count() == 1 && widest > 1 && !(widest == 2 && row.get(0).is_empty());
     while table.next(&mut row)? && (is_title(&row) || row.is_comment()) {}
     let headings = Vec::from_iter((0..row.len()).map(|column| text::name(row.get(column)).into_owned()));
+    if !headings.is_empty() && (0..row.len()).all(|column| Kind::of(row.get(column)) == Kind::Number) {
+        let fault = "the header must name the parameters, and this line holds numbers; if its commas are decimal marks, write points";
+        return Err(Error::input(fault).within(origin.line(row.line)));
+    }
     let of_names = headings.iter().position(|heading| heading.eq_ignore_ascii_case(USUAL_HEADING));
     let is_index = |column: usize| column == 0 && headings.first().is_some_and(String::is_empty);
     if let Some(column) = (1..headings.len())

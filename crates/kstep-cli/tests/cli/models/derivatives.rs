@@ -153,3 +153,17 @@ fn a_large_table_has_in_doubles_the_derivatives_that_more_bits_give() {
         }
     }
 }
+
+#[test]
+fn the_growth_has_derivatives_where_a_rare_move_joins_two_classes() {
+    let shell = Shell::new();
+    shell.write(
+        "m.toml",
+        "[parameters]\nonset = 0.1\ncure = 0\n[transitions]\nwell = { ill = 'onset', well = 'rest' }\n\
+         ill = { well = 'cure', gone = 0.2, ill = 'rest' }\n",
+    );
+    for options in ["", "--tol 1e-3", "--set cure=1e-15"] {
+        let question = format!("growth --chain m.toml --sensitivity {options}");
+        assert_near(&numbers(&shell, &question, "derivative"), &[-1.0, 1.0], 1e-12, &question);
+    }
+}

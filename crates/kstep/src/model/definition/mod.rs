@@ -1,4 +1,5 @@
 //! Models with parameters, as a model file defines them. Names are resolved and formulas parsed here, once.
+#![doc(hidden)]
 
 mod document;
 mod expression;

@@ -1,4 +1,5 @@
 //! A model's parameters, how they are drawn, and its scenarios.
+#![doc(hidden)]
 
 use std::ops::Range;
 

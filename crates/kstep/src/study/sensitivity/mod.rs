@@ -161,8 +161,8 @@ pub(super) fn ask(instance: &Instance, budget: &Budget) -> Result<Answer> {
     });
     if answer.table().values()[0].column().iter().any(|derivative| derivative.is_none()) {
         answer.notes.push(
-            "a derivative is left empty for a value that is infinite, a quantile or a shape, at a corner of a formula or of the \
-             growth, and for a move that is alone in its row",
+            "a derivative is left empty for a value that is infinite, a quantile or a shape, at a corner or a jump, \
+             and for a move that is alone in its row",
         );
     }
     Ok(answer)

@@ -46,6 +46,18 @@ impl Factors {
         tape: &mut Tape,
         budget: &Budget,
     ) -> Attempt<Self> {
+        Self::ending_with(&[], step, reached, discount, tape, budget)
+    }
+
+    /// The same, where some states in ascending order are eliminated `last`.
+    fn ending_with(
+        last: &[usize],
+        step: Step,
+        reached: &[bool],
+        discount: Wire,
+        tape: &mut Tape,
+        budget: &Budget,
+    ) -> Attempt<Self> {
         let size = reached.len();
         let mut exits = vec![discount; size];
         let mut rows = vec![BTreeMap::new(); size];
@@ -65,8 +77,9 @@ impl Factors {
         let mut pivots = Vec::new();
         while let Some(Reverse((queued, state))) = queue.pop() {
             let cost = rows[state].len() * sources[state].len();
-            if cost > queued {
-                queue.push(Reverse((cost, state)));
+            let rank = if last.binary_search(&state).is_ok() { usize::MAX } else { cost };
+            if rank > queued {
+                queue.push(Reverse((rank, state)));
                 continue;
             }
             tape.reserve(cost as f64, budget)?;
@@ -139,6 +152,8 @@ pub(super) fn last_pivots(
     tape: &mut Tape,
     budget: &Budget,
 ) -> Attempt<Vec<Wire>> {
+    /// A pivot this much smaller than the shift is mostly rounding.
+    const VANISHING: f64 = 1e-6;
     let mut values = Values::default();
     let mut pattern = SparseBuilder::new();
     for (from, &is_reached) in reached.iter().enumerate() {
@@ -156,7 +171,18 @@ pub(super) fn last_pivots(
             rows[from as usize].extend(step.row(from as usize).map(|(to, entry)| (within(to), entry)));
         }
     }
-    let Factors(pivots) = Factors::new(Step { rows: &rows, ..step }, reached, shift, tape, budget)?;
+    let step = Step { rows: &rows, ..step };
+    let Factors(mut pivots) = Factors::new(step, reached, shift, tape, budget)?;
+
+    // Where a move of about 0 joins two parts of a class, the pivot of the part that leads must come last.
+    let doubles = tape.doubles();
+    let vanishes =
+        |pivot: &&Pivot| doubles[pivot.total.index()].abs() <= VANISHING * doubles[shift.index()].abs();
+    let early = pivots.iter().filter(|pivot| !pivot.onward.is_empty()).filter(vanishes);
+    let last = Vec::from_iter(BTreeSet::from_iter(early.map(|pivot| pivot.state)));
+    if !last.is_empty() {
+        Factors(pivots) = Factors::ending_with(&last, step, reached, shift, tape, budget)?;
+    }
     Ok(pivots.iter().filter(|pivot| pivot.onward.is_empty()).map(|pivot| pivot.total).collect())
 }
 

@@ -1,22 +1,25 @@
 //! A model whose parameters have values, as a chain: a phase for each step at which its moves change, and a tunnel for
 //! each state that counts the time spent in it.
 
+mod defaults;
+mod rewards;
+
 use std::sync::Arc;
 
-use super::frame::{Frame, set_of};
+use super::frame::Frame;
 use super::link::{DWELL, Linked, STEP};
 use super::numbers::Rounder;
 use super::stage::{Inputs, Stage};
 use crate::budget::Budget;
 use crate::formula::{Circuit, Outcome, Quantity, Wire};
 use crate::model::Item;
-use crate::model::chain::{Amounts, Bound, Extras, OwnReward, Tunnels};
+use crate::model::chain::{Bound, Extras, Tunnels};
 use crate::model::definition::Row;
-use crate::number::{Float128, Ratio};
+use crate::number::Float128;
 use crate::query::Gives;
 use crate::ring::{Attempt, Failure};
 use crate::words::quoted;
-use crate::{Chain, ChainBuilder, Error, Number, Numbers, Query, Result, Set, Statistic, input_error};
+use crate::{Chain, ChainBuilder, Error, Number, Numbers, Query, Result, Statistic};
 
 /// A row with no rest is scaled if its sum is this near to 1, as in a table.
 pub(super) const ROW_TOLERANCE: f64 = 1e-3;
@@ -290,115 +293,5 @@ impl Binder<'_> {
             }
         }
         Ok(())
-    }
-
-    fn reward(&mut self, position: usize) -> Attempt<OwnReward> {
-        let Self { linked, frame, .. } = *self;
-        let rule = &linked.model.rewards[position];
-        let wires = &linked.rewards[position];
-        let mut stage =
-            Stage::known(linked, wires.amounts.iter().copied().chain(wires.discount_rate), self.inputs);
-        let discount_rate = wires.discount_rate.map(|rate| self.rounder.number(&stage, rate)).transpose()?;
-        if let Some((wire, rate)) =
-            wires.discount_rate.zip(discount_rate.as_ref()).filter(|(_, rate)| **rate <= (-1).into())
-        {
-            return Err(linked
-                .fault(wire, &format!("the discount rate is {rate}, and must be above -1"))
-                .into());
-        }
-        let mut schedule: Vec<Amounts> = Vec::new();
-        for step in frame.steps_of_rewards() {
-            self.budget.pulse_row(step as usize, 1 << 14)?;
-            stage.go_to_step(step, &mut self.tape);
-            let mut amounts = Amounts { step, ..Amounts::default() };
-            for dwell in frame.dwells_of_rewards(step) {
-                stage.go_to_dwell(dwell, &mut self.tape);
-                for (amount, &wire) in rule.amounts.iter().zip(&wires.amounts) {
-                    let mut paid_for = amount.parts_at(&frame.tunnels, dwell).peekable();
-                    let Some(number) =
-                        paid_for.peek().map(|_| self.rounder.number(&stage, wire)).transpose()?
-                    else {
-                        continue;
-                    };
-                    for (from, to) in paid_for.filter(|_| !number.is_zero()) {
-                        match to {
-                            Some(to) => amounts.transitions.push((from, to, number.clone())),
-                            None => amounts.states.push((from, number.clone())),
-                        }
-                    }
-                }
-            }
-            if schedule
-                .last()
-                .is_none_or(|last| last.states != amounts.states || last.transitions != amounts.transitions)
-            {
-                self.budget.grow(&mut schedule, 1, "the rewards of each step")?;
-                schedule.push(amounts);
-            }
-        }
-        Ok(OwnReward { name: rule.name.clone(), discount_rate, schedule })
-    }
-
-    /// The question, with the start, the time and the weights that the model gives it.
-    fn query(&mut self) -> Attempt<Query> {
-        let Self { linked, frame, .. } = *self;
-        let mut query = frame.query.clone();
-        let wires = linked.start.iter().flatten().chain(&linked.horizon).chain(&linked.weights);
-        let mut stage = Stage::known(linked, wires.copied(), self.inputs);
-        if frame.has_own_start && !query.question.spec().ignores_start_and_steps {
-            query.start = Some(self.start(&stage)?);
-        }
-        if let Some(time) = linked.horizon.filter(|_| frame.has_own_time) {
-            query = query.time(self.rounder.number(&stage, time)?);
-        }
-        if let Some(last) = frame.last.filter(|_| frame.has_own_weights) {
-            if ![1, last + 1].contains(&(linked.weights.len() as u64)) {
-                let error = input_error!(
-                    "there are {} weights, and the steps 0 to {} need one each; give `timing` for other `steps`",
-                    linked.weights.len(),
-                    last
-                );
-                return Err(error.within(&linked.model.defaults.weights[0].place).into());
-            }
-            let weight = |(step, &wire): (u64, &Wire)| {
-                stage.go_to_step(step, &mut self.tape);
-                self.rounder.number(&stage, wire)
-            };
-            query.weights =
-                Some((0..=last).zip(linked.weights.iter().cycle()).map(weight).collect::<Attempt<_>>()?);
-        }
-        Ok(query)
-    }
-
-    fn start(&mut self, stage: &Stage) -> Attempt<Set> {
-        /// As for the weights of any start.
-        const NEARLY_WHOLE: f64 = 1e-6;
-        let Self { linked, frame, .. } = *self;
-        let mut start = Set::none();
-        let mut total = Ratio::ZERO;
-        for ((states, _), weight) in linked.model.defaults.start.iter().zip(&linked.start) {
-            let Some(wire) = *weight else { return Ok(set_of(states)) };
-            let weight = self.rounder.number(stage, wire)?;
-            if weight.is_negative() {
-                return Err(linked
-                    .fault(wire, &format!("this weight of the start is {weight}, and none may be negative"))
-                    .into());
-            }
-            total += weight.ratio();
-            start = start.union(set_of(states).weighted(weight));
-        }
-        let query = &frame.query;
-        let first = linked.model.defaults.start.iter().find_map(|(_, weight)| weight.as_ref());
-        match first.filter(|_| !query.variant.cohort) {
-            Some(first) if (total.to_f64_fast() - 1.0).abs() > NEARLY_WHOLE => {
-                let sum = crate::Real::from_ratio(&total);
-                let error = input_error!(
-                    "the weights of the start sum to {}; make them sum to 1, or use `cohort` if they are head counts",
-                    sum
-                );
-                Err(error.within(&first.place).into())
-            }
-            _ => Ok(start),
-        }
     }
 }
