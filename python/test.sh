@@ -11,7 +11,7 @@ trap 'rm -rf "$scratch"' EXIT
 PATH=$scratch/venv/bin:$PATH
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONDONTWRITEBYTECODE=1
 
-# pip builds in place, so cargo reuses its release build, in $CARGO_TARGET_DIR if that is set.
+# pip builds in place, so cargo reuses its earlier build, in $CARGO_TARGET_DIR if that is set.
 cd "$root"
 pip wheel --quiet --no-deps --wheel-dir "$scratch" .
 pip install --quiet "$(echo "$scratch"/kstep-*.whl)[test]"

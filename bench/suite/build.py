@@ -55,7 +55,6 @@ class Build:
             "-m",
             "maturin",
             "build",
-            "--release",
             "--interpreter",
             sys.executable,
             "--out",

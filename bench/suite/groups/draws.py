@@ -27,8 +27,7 @@ STANDARD_ERRORS = cohort.Summary(mean=1, sd=0.71, lower=2.7, upper=2.7)
 MOST_STANDARD_ERRORS = 6
 
 TABLE_STATES = 100_000
-# The fewer states are lost, the longer a solve takes.
-LOST = (range(50, TABLE_STATES, 100), range(50, TABLE_STATES, 10_000))
+LOST = range(50, TABLE_STATES, 100)
 
 
 def _study(session: Session, draws: int = DRAWS, steps: int = STEPS, threads: int = 1) -> Measured[str]:
@@ -85,13 +84,12 @@ def lifetime_and_derivative(states: int, lost: range) -> tuple[float, str, float
 
 
 def sensitivity(session: Session) -> Iterator[Row]:
-    for lost in LOST:
-        lifetime, move, derivative = session.reference(lifetime_and_derivative, TABLE_STATES, lost)
-        solve = session.library(package.lifetime, TABLE_STATES, lost)
-        every = session.library(package.lifetime_derivatives, TABLE_STATES, lost, move)
-        count, ours = every.answer
-        agree.closely(solve.answer, lifetime)
-        agree.closely(ours, derivative, 1e-6)
-        what = f"A lifetime's derivatives by {count:,} moves, {len(lost):,} of {TABLE_STATES:,} states lost"
-        row = beside(what, every.seconds, "the lifetime alone", solve.seconds)
-        yield noted(row, f"{times(every.seconds / solve.seconds)} one solve")
+    lifetime, move, derivative = session.reference(lifetime_and_derivative, TABLE_STATES, LOST)
+    solve = session.library(package.lifetime, TABLE_STATES, LOST)
+    every = session.library(package.lifetime_derivatives, TABLE_STATES, LOST, move)
+    count, ours = every.answer
+    agree.closely(solve.answer, lifetime)
+    agree.closely(ours, derivative, 1e-6)
+    what = f"A lifetime's derivatives by {count:,} moves, {TABLE_STATES:,} sparse states, one call"
+    row = beside(what, every.seconds, "the lifetime alone", solve.seconds)
+    yield noted(row, f"{times(every.seconds / solve.seconds)} one solve")

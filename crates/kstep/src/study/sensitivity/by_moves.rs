@@ -13,10 +13,12 @@ use crate::number::{Float128, NumberSystem, Real, Scalar};
 use crate::question::FINEST_TOLERANCE;
 use crate::ring::{Attempt, Failure};
 use crate::study::trace::{Change, NOT_A_SUM, Reading, TableSource, Tape, Walks, matrices};
-use crate::{Chain, Numbers, Result, limit_error};
+use crate::{Chain, Numbers, Result};
 
 /// A derivative has the errors of several solves.
 const SHARE_OF_A_SOLVE: f64 = 0.25;
+/// Unless a tolerance was given, a large table is not solved again for derivatives that cancel to within this.
+const TOLERABLE: f64 = 1e-7;
 
 /// A move between two of the user's states.
 struct Move {
@@ -160,21 +162,24 @@ fn by_adjoints(
     let positions = Vec::from_iter(moves.iter().map(|one| one.position));
     let finite = Vec::from_iter((0..asked.rows.len()).filter(|&row| !asked.values[row].is_infinite()));
     let cells = Vec::from_iter(finite.iter().map(|&row| asked.rows[row]));
-    let floats = goal
-        .tolerance()
-        .map(|tolerance| [(tolerance * SHARE_OF_A_SOLVE).max(FINEST_TOLERANCE), FINEST_TOLERANCE]);
     let is_cheap = matrix.ids.len().saturating_mul(cells.len()) <= FEW_ENTRIES;
-    let systems = floats.into_iter().flatten().map(NumberSystem::Float).chain([NumberSystem::Exact]);
     // A small chain loses no time by starting with all the digits.
-    for system in systems.skip(usize::from(is_cheap && floats.is_some())) {
+    let mut tolerance =
+        goal.tolerance().map(|allowed| if is_cheap { FINEST_TOLERANCE } else { allowed * SHARE_OF_A_SOLVE });
+    loop {
+        let system = tolerance.map_or(NumberSystem::Exact, NumberSystem::Float);
         let mut found = adjoint.derivatives(&positions, &cells, system)?.into_iter();
         let of_row =
             |value: &Scalar| if value.is_infinite() { Some(vec![None; moves.len()]) } else { found.next() };
         let derivatives = asked.values.iter().filter_map(of_row).collect();
         let [_, log10_error] = goal.worst(&derivatives);
-        if goal.allows(log10_error) {
+        let error = 10f64.powf(log10_error);
+        let will_do = goal.allows(log10_error)
+            || !is_cheap && query.tol.is_none() && query.digits.is_none() && error <= TOLERABLE;
+        let Some((last, allowed)) = tolerance.zip(goal.tolerance()).filter(|_| !will_do) else {
             return Ok(Reached { derivatives, log10_error, is_estimated: false });
-        }
+        };
+        tolerance = (last > FINEST_TOLERANCE)
+            .then(|| (last * SHARE_OF_A_SOLVE * allowed / error).max(FINEST_TOLERANCE));
     }
-    Err(limit_error!("the derivatives cancel too far to meet `tol`; loosen it").into())
 }

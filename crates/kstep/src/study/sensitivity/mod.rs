@@ -159,6 +159,12 @@ pub(super) fn ask(instance: &Instance, budget: &Budget) -> Result<Answer> {
     } else {
         Accuracy::Exact
     });
+    if wanted.digits.is_none() && answer.relative_error() > wanted.tolerance() {
+        answer.notes.push(crate::message!(
+            "the derivatives cancel, so the elasticities are right to within {} only; give `tol` for more",
+            format!("{:.0e}", answer.relative_error())
+        ));
+    }
     if answer.table().values()[0].column().iter().any(|derivative| derivative.is_none()) {
         answer.notes.push(
             "a derivative is left empty for a value that is infinite, a quantile or a shape, at a corner or a jump, \
