@@ -20,14 +20,16 @@ fn time_in_a_state_is_a_tunnel_summed_back() {
         "at --from ill --to ILL --steps 0..7",
         "at --from well --to ILL --steps 1e3",
         "reach --from ill --to well",
-        "lifetime --from ill --stat mean,var",
+        "lifetime --from ill --stat mean,variance",
         "passage --from ill --to 'well;gone'",
-        "reward --from well --reward ILL --discount-rate 10%",
-        "reward --from ill --reward ILL --steps 2 --timing life-table",
+        "reward --from well --reward PAID --discount-rate 10%",
+        "reward --from ill --reward PAID --steps 2 --timing life-table",
         "survive --from well --lost ILL --steps 5",
     ] {
-        let [found, expected] = [("m.toml", "ill"), ("m.csv", "'ill;ill1;ill2'")].map(|(chain, ill)| {
-            cells(&shell, &format!("{} --chain {chain} --exact", question.replace("ILL", ill)), "value")
+        let forms = [("m.toml", "ill", "ill=1"), ("m.csv", "'ill;ill1;ill2'", "'ill=1;ill1=1;ill2=1'")];
+        let [found, expected] = forms.map(|(chain, ill, paid)| {
+            let question = question.replace("ILL", ill).replace("PAID", paid);
+            cells(&shell, &format!("{question} --chain {chain} --exact"), "value")
         });
         assert_eq!(found, expected, "{question}");
     }

@@ -69,6 +69,9 @@ fn shell() -> Shell {
 #[track_caller]
 fn cells(shell: &Shell, question: &str, header: &str) -> Vec<String> {
     let printed = shell.out(&format!("kstep {question} --format csv"));
+    if printed.lines().count() == 1 && header == "value" {
+        return vec![printed.trim().to_owned()];
+    }
     let mut lines = printed.lines().map(|line| line.split(','));
     let position = lines.next().unwrap().position(|own| own == header);
     let position = position.unwrap_or_else(|| panic!("{question} has no {header}: {printed}"));
