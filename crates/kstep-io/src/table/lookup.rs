@@ -10,19 +10,14 @@ use super::reader::Table;
 use super::row::Row;
 use super::setup::Meter;
 use crate::ReadOptions;
-use crate::source::Source;
 
 const BYTES_A_CELL: usize = 200;
 
 /// Reads the table in a file.
 #[doc(hidden)]
 pub fn read_lookup(path: &Path, options: &ReadOptions) -> Result<Lookup> {
-    let mut table = Table::open(Source::open(path, options)?, options)?;
+    let mut table = Table::open_alone(path, options)?;
     let origin = table.origin.clone();
-    if !table.notes.is_empty() {
-        return Err(Error::input("the workbook has several sheets; save the table in a file of its own")
-            .within(&origin.name));
-    }
     let mut spelling = Spelling::new(origin.separator);
     let mut meter = Meter::new(&origin.name, options);
     let mut headings = Vec::new();

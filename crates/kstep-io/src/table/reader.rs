@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::BufRead;
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
 use kstep::internal::Message;
@@ -57,6 +58,16 @@ pub(crate) struct Table {
 impl Table {
     pub(crate) fn open(source: Source, options: &ReadOptions) -> Result<Self> {
         Self::open_with(source, options, separator::guess)
+    }
+
+    /// For a table that has no option to choose its sheet.
+    pub(crate) fn open_alone(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let table = Self::open(Source::open(path, options)?, options)?;
+        if !table.notes.is_empty() {
+            return Err(Error::input("the workbook has several sheets; save the table in a file of its own")
+                .within(&table.origin.name));
+        }
+        Ok(table)
     }
 
     pub(crate) fn open_log(source: Source, options: &ReadOptions) -> Result<Self> {

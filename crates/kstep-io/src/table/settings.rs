@@ -11,7 +11,6 @@ use super::scenarios::USUAL_HEADING;
 use super::setup::Meter;
 use super::text::{self, quoted};
 use crate::ReadOptions;
-use crate::source::Source;
 
 const BYTES_A_CELL: usize = 300;
 /// So many lines are kept until the end of the table tells how to read their numbers.
@@ -35,12 +34,8 @@ enum Cell {
 /// ```
 #[expect(clippy::type_complexity, reason = "it is what the query takes")]
 pub fn read_scenarios(path: &Path, options: &ReadOptions) -> Result<Vec<(String, Vec<(String, String)>)>> {
-    let mut table = Table::open(Source::open(path, options)?, options)?;
+    let mut table = Table::open_alone(path, options)?;
     let origin = table.origin.clone();
-    if !table.notes.is_empty() {
-        return Err(Error::input("the workbook has several sheets; save the table in a file of its own")
-            .within(&origin.name));
-    }
     let widest = table
         .head()
         .iter()

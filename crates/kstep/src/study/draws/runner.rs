@@ -14,7 +14,7 @@ use crate::study::cells::Cells;
 use crate::study::frame::Frame;
 use crate::study::instance::{Instance, Subject};
 use crate::study::stage::{Inputs, Term};
-use crate::study::trace::{Change, ModelSource, Purpose, TableSource, Tape, Walks};
+use crate::study::trace::{Change, ModelSource, Purpose, TableSource, Tape, trace};
 use crate::{Answer, Number, Numbers, Query, Result};
 
 /// Beyond this, asking again is about as quick, and takes less memory.
@@ -112,13 +112,7 @@ impl<'a> Runner<'a> {
                     return Err(Failure::Declined("a draw may change the question's steps or sets"));
                 }
                 let query = source.query();
-                Walks::new(&mut source, &query, &self.cells, &mut tape, budget)?.trace(
-                    &mut source,
-                    &query,
-                    PURPOSE,
-                    &mut tape,
-                    budget,
-                )?
+                trace(&mut source, &query, &self.cells, PURPOSE, &mut tape, budget)?
             }
             (Subject::Table(chain), Drawn::Entries(has_input)) => {
                 let mut inputs = inputs.into_iter();
@@ -127,13 +121,7 @@ impl<'a> Runner<'a> {
                 };
                 let mut source =
                     TableSource::new(chain, Change::Drawn(has_input.iter().map(of_phase).collect()))?;
-                Walks::new(&mut source, &self.query, &self.cells, &mut tape, budget)?.trace(
-                    &mut source,
-                    &self.query,
-                    PURPOSE,
-                    &mut tape,
-                    budget,
-                )?
+                trace(&mut source, &self.query, &self.cells, PURPOSE, &mut tape, budget)?
             }
             _ => unreachable!("what is drawn is of its subject"),
         };

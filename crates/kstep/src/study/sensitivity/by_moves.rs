@@ -12,8 +12,8 @@ use crate::matrix::{OUT, Sparse};
 use crate::number::{Float128, NumberSystem, Real, Scalar};
 use crate::question::FINEST_TOLERANCE;
 use crate::ring::{Attempt, Failure};
-use crate::study::trace::{Change, NOT_A_SUM, Reading, TableSource, Tape, Walks, matrices};
-use crate::{Chain, Numbers, Result};
+use crate::study::trace::{Change, NOT_A_SUM, Reading, TableSource, Tape, Walks, matrices, trace};
+use crate::{Chain, Result};
 
 /// A derivative has the errors of several solves.
 const SHARE_OF_A_SOLVE: f64 = 0.25;
@@ -64,7 +64,6 @@ fn moves(chain: &Chain, matrices: &[&Sparse]) -> Vec<Move> {
 
 /// The entry of each move, if it has just one.
 fn entries(matrices: &[&Sparse], moves: &[Move], asked: Asked) -> Vec<Option<Scalar>> {
-    let is_plain_float = asked.query.numbers != Numbers::Exact && asked.query.digits.is_none();
     let in_doubles = |matrix: &&Sparse| {
         let doubles = asked.may_use_doubles(moves.len()).then(|| matrix.values.doubles());
         doubles.filter(|doubles| doubles.error < FINEST_IN_DOUBLES / 2.0)
@@ -76,7 +75,7 @@ fn entries(matrices: &[&Sparse], moves: &[Move], asked: Asked) -> Vec<Option<Sca
         let double = doubles[one.phase]
             .as_ref()
             .and_then(|own| Enclosure::new(own.items[id as usize], own.error).scalar());
-        double.unwrap_or_else(|| match is_plain_float {
+        double.unwrap_or_else(|| match asked.is_plain_float() {
             true => Scalar::Real(Real::new(values.float128(id), Float128::ROUNDING)),
             false => values.ratio(id).into(),
         })
@@ -102,13 +101,7 @@ pub(super) fn find(chain: &Chain, asked: Asked) -> Result<Found> {
                     let shifts =
                         FxHashMap::from_iter(moves.iter().map(|one| one.ends).zip(wires.iter().copied()));
                     let mut source = TableSource::new(chain, Change::Shifted(shifts))?;
-                    Walks::new(&mut source, asked.query, asked.cells, tape, asked.budget)?.trace(
-                        &mut source,
-                        asked.query,
-                        purpose,
-                        tape,
-                        asked.budget,
-                    )
+                    trace(&mut source, asked.query, asked.cells, purpose, tape, asked.budget)
                 },
             )?;
             (reached, "chain rule")

@@ -7,7 +7,7 @@ use crate::study::frame::Frame;
 use crate::study::instance::Instance;
 use crate::study::link::Linked;
 use crate::study::stage::{Inputs, Stage, Term};
-use crate::study::trace::{ModelSource, Walks};
+use crate::study::trace::{ModelSource, trace};
 use crate::words::quoted;
 use crate::{Result, Value};
 
@@ -36,13 +36,7 @@ pub(super) fn find(instance: &Instance, linked: &Linked, asked: Asked) -> Result
         let mut source =
             ModelSource::new(linked, &frame, Inputs { replaced, steps: None, bits: purpose.bits }, tape)?;
         let query = source.query();
-        Walks::new(&mut source, &query, asked.cells, tape, asked.budget)?.trace(
-            &mut source,
-            &query,
-            purpose,
-            tape,
-            asked.budget,
-        )
+        trace(&mut source, &query, asked.cells, purpose, tape, asked.budget)
     })?;
     let ends = |&position: &usize| {
         Ok([

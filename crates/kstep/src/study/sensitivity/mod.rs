@@ -69,12 +69,15 @@ impl Asked<'_> {
         )
     }
 
+    fn is_plain_float(&self) -> bool {
+        self.query.numbers != Numbers::Exact && self.query.digits.is_none()
+    }
+
     /// Whether the arithmetic on the derivatives by so many parameters is worth doing in doubles, and can be.
     fn may_use_doubles(&self, parameters: usize) -> bool {
         /// The part of the tolerance that is left for it.
         const SHARE: f64 = 0.01;
-        let is_plain_float = self.query.numbers != Numbers::Exact && self.query.digits.is_none();
-        is_plain_float
+        self.is_plain_float()
             && parameters.saturating_mul(self.rows.len()) > FEW_ENTRIES
             && SHARE * self.query.tolerance() > FINEST_IN_DOUBLES
     }

@@ -13,28 +13,21 @@ use crate::budget::Budget;
 use crate::formula::{Outcome, Quantity, Wire};
 use crate::number::bits_for;
 use crate::study::instance::Instance;
-use crate::{ErrorKind, Query, Question, Result};
+use crate::{Query, Question, Result};
 
-/// The pivots cancel, so the root has so many digits more than its derivatives. A stiff chain may allow only the fewer.
-const SPARE_DIGITS: [usize; 3] = [45, 26, 20];
+/// The pivots cancel, so the root has so many digits more than its derivatives.
+const SPARE_DIGITS: usize = 45;
 
 /// The growth to many digits, if that is the question.
 pub(super) fn find(instance: &Instance, query: &Query, budget: &Budget) -> Result<Option<Quantity>> {
     if query.question != Question::Growth || query.variant.shape || query.counts() {
         return Ok(None);
     }
-    let with_spare = |spare: usize| {
-        let digits = (query.digits.unwrap_or(0) + spare).min(super::MOST_DIGITS);
-        let answer =
-            instance.ask_with(&Query { digits: Some(digits), tol: None, ..query.clone() }, &[], budget)?;
-        let root = answer.table().scalars().next().and_then(|root| root.ball(bits_for(2 * digits)));
-        Ok(root.map(|root| Quantity::Wide(Box::new(root))))
-    };
-    let [most, fewer @ ..] = SPARE_DIGITS;
-    fewer.into_iter().fold(with_spare(most), |found: Result<_>, spare| match found {
-        Err(error) if error.kind() == ErrorKind::Limit => with_spare(spare),
-        found => found,
-    })
+    let digits = (query.digits.unwrap_or(0) + SPARE_DIGITS).min(super::MOST_DIGITS);
+    let answer =
+        instance.ask_with(&Query { digits: Some(digits), tol: None, ..query.clone() }, &[], budget)?;
+    let root = answer.table().scalars().next().and_then(|root| root.ball(bits_for(2 * digits)));
+    Ok(root.map(|root| Quantity::Wide(Box::new(root))))
 }
 
 fn may_be_zero(value: &Quantity) -> bool {

@@ -39,18 +39,8 @@ pub(super) struct Visits {
 
 impl Factors {
     /// For the states that are `reached`. A `discount` is one more way to leave each.
+    /// Some states, in ascending order, may be kept for `last`.
     pub(super) fn new(
-        step: Step,
-        reached: &[bool],
-        discount: Wire,
-        tape: &mut Tape,
-        budget: &Budget,
-    ) -> Attempt<Self> {
-        Self::ending_with(&[], step, reached, discount, tape, budget)
-    }
-
-    /// The same, where some states in ascending order are eliminated `last`.
-    fn ending_with(
         last: &[usize],
         step: Step,
         reached: &[bool],
@@ -172,7 +162,7 @@ pub(super) fn last_pivots(
         }
     }
     let step = Step { rows: &rows, ..step };
-    let Factors(mut pivots) = Factors::new(step, reached, shift, tape, budget)?;
+    let Factors(mut pivots) = Factors::new(&[], step, reached, shift, tape, budget)?;
 
     // Where a move of about 0 joins two parts of a class, the pivot of the part that leads must come last.
     let doubles = tape.doubles();
@@ -181,7 +171,7 @@ pub(super) fn last_pivots(
     let early = pivots.iter().filter(|pivot| !pivot.onward.is_empty()).filter(vanishes);
     let last = Vec::from_iter(BTreeSet::from_iter(early.map(|pivot| pivot.state)));
     if !last.is_empty() {
-        Factors(pivots) = Factors::ending_with(&last, step, reached, shift, tape, budget)?;
+        Factors(pivots) = Factors::new(&last, step, reached, shift, tape, budget)?;
     }
     Ok(pivots.iter().filter(|pivot| pivot.onward.is_empty()).map(|pivot| pivot.total).collect())
 }

@@ -134,23 +134,24 @@ impl Walks {
             && payer.last_change(u64::MAX, source) == 0;
         is_steady.then(|| self.groups.iter().map(|group| payer.at(0, group, source, tape)).collect())
     }
+}
 
-    /// Writes the whole question on the tape.
-    pub(super) fn trace(
-        &self,
-        source: &mut dyn Source,
-        query: &Query,
-        purpose: Purpose,
-        tape: &mut Tape,
-        budget: &Budget,
-    ) -> Attempt<Traced> {
-        if self.states.is_continuous && source.last_change(u64::MAX) > 0 {
-            return Err(Failure::Declined("the rates change in time"));
-        }
-        match purpose.root {
-            Some(root) => Tracer::new(self, source, query, tape, budget)?.last_pivots(root),
-            None if query.question == Question::Growth => Err(Failure::Declined(NOT_A_SUM)),
-            None => Tracer::new(self, source, query, tape, budget)?.run(purpose),
-        }
+/// Writes the whole question on the tape.
+pub(super) fn trace(
+    source: &mut dyn Source,
+    query: &Query,
+    cells: &Cells,
+    purpose: Purpose,
+    tape: &mut Tape,
+    budget: &Budget,
+) -> Attempt<Traced> {
+    let walks = &Walks::new(source, query, cells, tape, budget)?;
+    if walks.states.is_continuous && source.last_change(u64::MAX) > 0 {
+        return Err(Failure::Declined("the rates change in time"));
+    }
+    match purpose.root {
+        Some(root) => Tracer::new(walks, source, query, tape, budget)?.last_pivots(root),
+        None if query.question == Question::Growth => Err(Failure::Declined(NOT_A_SUM)),
+        None => Tracer::new(walks, source, query, tape, budget)?.run(purpose),
     }
 }

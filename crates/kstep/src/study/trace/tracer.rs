@@ -300,7 +300,7 @@ impl<'a> Tracer<'a> {
                 .filter(|&reading| !rates[..reading].contains(&rates[reading]))
                 .map(|reading| rates[reading])
             {
-                let factors = Factors::new(step, &is_reached, rate, tape, budget)?;
+                let factors = Factors::new(&[], step, &is_reached, rate, tape, budget)?;
                 let tail = Tail { step, factors, rate, begun };
                 for walker in walkers.iter_mut() {
                     tail.add_to(walker, readings, rates, tape);
